@@ -1,0 +1,325 @@
+// Package filename decodes the name of one file in an XLA dump. It does no I/O.
+//
+// XLA names its files [TIMESTAMP.]module_ID[.NAME][.cl_BUILD].REST. NAME is the
+// user's and may hold dots, digits, "after_" and "before_", so a name is read
+// from the right.
+package filename
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Kind says what a file holds.
+type Kind uint8
+
+// The kinds of file.
+const (
+	Other            Kind = iota // not HLO, and of no use here
+	Malformed                    // looks like a snapshot, but does not decode
+	Boundary                     // the module between two passes
+	Inside                       // the module inside a pass
+	Input                        // before_optimizations
+	Result                       // after_optimizations
+	Stage                        // another whole-module stage, such as after_codegen
+	BufferAssignment             // allocations, and in older versions their live ranges
+	LiveRange                    // live ranges, in newer versions
+	DebugOptions                 // the flags that differ from their defaults
+	BackendSign                  // not HLO, but only one backend writes it
+	LLO                          // a TPU dump of --xla_jf_dump_to
+	Mosaic                       // a TPU dump of --xla_mosaic_dump_to
+)
+
+// Format is the encoding of a snapshot. Lower values are more useful.
+type Format uint8
+
+// The formats of a snapshot.
+const (
+	Text Format = iota
+	XZText
+	Proto
+	Picture
+)
+
+// Backend is the kind of device that a module was compiled for.
+type Backend string
+
+// The backends.
+const (
+	CPU            Backend = "cpu"
+	GPU            Backend = "gpu"
+	TPU            Backend = "tpu"
+	UnknownBackend Backend = "unknown"
+)
+
+// The names that XLA gives to the two ends of a pipeline.
+const (
+	PipelineStart = "pipeline-start"
+	PipelineEnd   = "pipeline-end"
+)
+
+// Name is a decoded file name.
+type Name struct {
+	Kind   Kind
+	Format Format
+	ID     int
+	Step   int // for Boundary and Inside
+
+	Timestamp string
+	Module    string  // empty in old dumps, and where XLA dropped it
+	Build     string  // the digits of cl_BUILD
+	Backend   Backend // empty unless the name gives it away
+
+	Scope  string // the pipeline of a Boundary, the pass of an Inside, the name of a Stage
+	After  string
+	Before string // an Inside has After or Before, not both
+}
+
+// IsStep reports whether the file is one of a module's numbered snapshots.
+func (n *Name) IsStep() bool { return n.Kind == Boundary || n.Kind == Inside }
+
+// IsSnapshot reports whether the file holds a whole module.
+func (n *Name) IsSnapshot() bool { return n.Kind >= Boundary && n.Kind <= Stage }
+
+// Spell returns a pass, pipeline or module name as XLA writes it in file names.
+func Spell(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(` /\[]`, r) {
+			return '_'
+		}
+		return r
+	}, name)
+}
+
+// Decode decodes a base name. Any string is accepted: what is not XLA's is Other.
+func Decode(base string) Name {
+	var n Name
+	rest, ok := n.cutID(base)
+	if !ok {
+		return Name{Kind: foreignKind(base)}
+	}
+	stem, format, isHLO := cutExtension(rest)
+	n.Format = format
+	module, ok := n.cutCompanion(stem, isHLO)
+	if !ok && isHLO {
+		module, ok = n.cutSnapshot(stem)
+	}
+	if !ok {
+		if looksLikeSnapshot(rest, isHLO) {
+			return Name{Kind: Malformed}
+		}
+		return Name{}
+	}
+	if head, last := cutLast(module); strings.HasPrefix(last, "cl_") && isNumber(last[3:], 4) {
+		module, n.Build = head, last[3:]
+	}
+	n.Module = module
+	return n
+}
+
+func (n *Name) cutID(base string) (rest string, ok bool) {
+	first, rest, _ := strings.Cut(base, ".")
+	if isNumber(first, 1) {
+		n.Timestamp = first
+		first, rest, _ = strings.Cut(rest, ".")
+	}
+	digits, ok := strings.CutPrefix(first, "module_")
+	if !ok || !isNumber(digits, 1) {
+		return "", false
+	}
+	id, err := strconv.Atoi(digits)
+	n.ID = id
+	return rest, err == nil
+}
+
+// cutExtension removes compression and format suffixes.
+func cutExtension(s string) (stem string, format Format, isHLO bool) {
+	stem, ext := cutLast(s)
+	format = Text
+	if ext == "gz" || ext == "zst" || ext == "xz" {
+		if ext == "xz" {
+			format = XZText
+		}
+		s = stem
+		stem, ext = cutLast(s)
+	}
+	switch ext {
+	case "txt", "hlo":
+		return stem, format, true
+	case "dot", "html":
+		return stem, Picture, true
+	case "pb", "pbtxt":
+		if stem, ok := strings.CutSuffix(stem, ".hlo"); ok {
+			return stem, Proto, true
+		}
+	}
+	return s, format, false
+}
+
+// cutCompanion decodes the files that accompany a module's snapshots.
+func (n *Name) cutCompanion(stem string, isHLO bool) (module string, ok bool) {
+	module, last := cutLast(stem)
+	switch {
+	case last == "debug_options":
+		n.Kind = DebugOptions
+	case last == "tpu_comp_env":
+		n.Kind, n.Backend = BackendSign, TPU
+	case last == "thunk_schedule" || last == "gpu_target_config":
+		n.Kind, n.Backend = BackendSign, GPU
+	case !isHLO:
+		return "", false
+	case strings.HasSuffix(last, "after_optimizations-buffer-assignment"):
+		n.Kind = BufferAssignment
+		return n.cutResult(strings.TrimSuffix(stem, "-buffer-assignment"))
+	case strings.HasSuffix(last, "after_optimizations-live-range"):
+		n.Kind = LiveRange
+		return n.cutResult(strings.TrimSuffix(stem, "-live-range"))
+	default:
+		return "", false
+	}
+	return module, true
+}
+
+// cutResult removes "after_optimizations" with the target before it, which may
+// itself hold a dot, as sm_9.0a does.
+func (n *Name) cutResult(stem string) (module string, ok bool) {
+	module, last := cutLast(stem)
+	switch {
+	case last == "after_optimizations":
+	case last == "cpu_after_optimizations":
+		n.Backend = CPU
+	case strings.HasSuffix(last, "gpu_after_optimizations"):
+		n.Backend = GPU
+		if head, major := cutLast(module); isNumber(last[:1], 1) && strings.HasPrefix(major, "sm_") {
+			module = head
+		}
+	default:
+		return "", false
+	}
+	return module, true
+}
+
+func (n *Name) cutSnapshot(stem string) (module string, ok bool) {
+	head, last := cutLast(stem)
+	if last == "before_optimizations" {
+		n.Kind = Input
+		return head, true
+	}
+	if n.Kind = Result; strings.HasSuffix(last, "after_optimizations") {
+		if module, ok := n.cutResult(stem); ok {
+			return module, true
+		}
+	}
+	after, isAfter := strings.CutPrefix(last, "after_")
+	before, isBefore := strings.CutPrefix(last, "before_")
+	if strings.Contains(last, "after_optimizations-") {
+		return "", false
+	}
+	if isKnownStage(last) {
+		n.Kind, n.Scope = Stage, last
+		return head, true
+	}
+	pipeline, previous := cutLast(head)
+	followsAfter := strings.HasPrefix(previous, "after_")
+	if isBefore && followsAfter {
+		if module, ok := n.cutStep(pipeline, false); ok {
+			n.Kind, n.After, n.Before = Boundary, previous[len("after_"):], before
+			return module, n.After != "" && n.Before != ""
+		}
+	}
+	if isAfter || isBefore {
+		if module, ok := n.cutStep(head, false); ok && after != PipelineStart {
+			if n.Kind = Inside; isAfter {
+				n.After = after
+			} else {
+				n.Before = before
+			}
+			return module, true
+		}
+	}
+	if module, ok := n.cutDottedBoundary(stem); ok {
+		return module, true
+	}
+	n.Kind, n.Scope, n.Step = Stage, last, 0
+	return head, (isAfter || isBefore) && !followsAfter && after != PipelineStart
+}
+
+// cutDottedBoundary decodes a boundary whose pipeline or pass names hold dots.
+func (n *Name) cutDottedBoundary(stem string) (module string, ok bool) {
+	b := strings.LastIndex(stem, ".before_")
+	a := strings.LastIndex(stem[:max(b, 0)], ".after_")
+	if a < 0 {
+		return "", false
+	}
+	module, ok = n.cutStep(stem[:a], true)
+	if ok {
+		n.Kind, n.After, n.Before = Boundary, stem[a+len(".after_"):b], stem[b+len(".before_"):]
+	}
+	return module, ok && n.After != "" && n.Before != ""
+}
+
+// cutStep removes a trailing STEP.SCOPE.
+func (n *Name) cutStep(s string, scopeHasDots bool) (module string, ok bool) {
+	head, _ := cutLast(s)
+	for head != "" {
+		module, digits := cutLast(head)
+		if isNumber(digits, 4) {
+			step, err := strconv.Atoi(digits)
+			n.Step, n.Scope = step, s[len(head)+1:]
+			return module, err == nil && n.Scope != ""
+		}
+		if !scopeHasDots {
+			break
+		}
+		head = module
+	}
+	return "", false
+}
+
+// isKnownStage keeps a module named like "f.1033.g" from reading as a step.
+func isKnownStage(s string) bool {
+	return s == "after_spmd_partitioner" || s == "before_run_auto_sharding" ||
+		strings.HasPrefix(s, "after_codegen") || strings.HasPrefix(s, "after_optimizations_")
+}
+
+// looksLikeSnapshot reports whether a name that did not decode was meant to:
+// a damaged snapshot name, or one with a suffix such as ".bak".
+func looksLikeSnapshot(s string, isHLO bool) bool {
+	if !isHLO {
+		if i := strings.LastIndex(s, ".txt"); i > 0 {
+			var n Name
+			_, ok := n.cutSnapshot(s[:i])
+			return ok
+		}
+	}
+	s = "." + s
+	return strings.Contains(s, ".after_"+PipelineStart) ||
+		isHLO && strings.Contains(s, ".after_") && strings.Contains(s, ".before_")
+}
+
+func foreignKind(base string) Kind {
+	timestamp, rest, _ := strings.Cut(base, "-")
+	switch {
+	case isNumber(timestamp, 16) && strings.Contains(rest, "mosaic-dump"):
+		return Mosaic
+	case isNumber(timestamp, 16):
+		return LLO
+	case strings.Contains(base, "module_") && looksLikeSnapshot(base, strings.HasSuffix(base, ".txt")):
+		return Malformed
+	}
+	return Other
+}
+
+func cutLast(s string) (head, last string) {
+	i := strings.LastIndexByte(s, '.')
+	return s[:max(i, 0)], s[i+1:]
+}
+
+func isNumber(s string, minDigits int) bool {
+	for i := range len(s) {
+		if s[i] < '0' || s[i] > '9' {
+			return false
+		}
+	}
+	return len(s) >= minDigits
+}

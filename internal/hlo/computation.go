@@ -1,0 +1,230 @@
+package hlo
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// computationParser parses computations. Its arrays are scratch space, reused
+// from one computation to the next.
+type computationParser struct {
+	scanner
+	start  int // of the current computation in the text
+	c      *Computation
+	instrs []instruction
+	refs   []string // names of operands and control predecessors, resolved at the end
+	calls  []call
+	names  NameIndex
+
+	spellings map[uint64]uint64 // hash of an attribute as printed → of its canonical form
+}
+
+// parseAll parses text that holds whole computations and nothing else.
+func (p *computationParser) parseAll(text string) ([]*Computation, *SyntaxError) {
+	p.scanner = scanner{text: text}
+	var all []*Computation
+	for p.skipBlank(); !p.done(); p.skipBlank() {
+		all = append(all, p.computation())
+	}
+	return all, p.err
+}
+
+func (p *computationParser) computation() *Computation {
+	c := &Computation{Root: -1}
+	p.c, p.start = c, p.pos
+	p.instrs, p.refs, p.calls = p.instrs[:0], p.refs[:0], p.calls[:0]
+
+	c.isEntry = p.takeKeyword("ENTRY")
+	c.Name = p.name("a computation")
+	p.signature()
+	for p.skipBlank(); p.err == nil && !p.take('}'); p.skipBlank() {
+		p.instruction()
+	}
+	for p.take(',') {
+		c.trailer += p.hashAttr(p.attr())
+	}
+	p.endOfLine()
+	if len(p.instrs) == 0 {
+		p.fail("computation %s has no instructions", c.Name)
+	}
+	if p.err != nil {
+		return nil
+	}
+	if c.Root < 0 {
+		c.Root = len(p.instrs) - 1
+	}
+	c.Text = p.text[p.start:p.pos]
+	c.instrs, c.calls = slices.Clone(p.instrs), slices.Clone(p.calls)
+	return p.resolve()
+}
+
+// signature skips to the opening brace. It repeats the parameters and the root.
+func (p *computationParser) signature() {
+	if p.skipSpace(); p.peek() == '(' {
+		p.skipGroup()
+		if p.skipBlank(); !p.take('-') || !p.take('>') {
+			p.expected("->")
+		}
+		p.skipBlank()
+		p.shape(0)
+	}
+	if p.skipBlank(); !p.take('{') {
+		p.expected("the { of computation " + p.c.Name)
+	}
+}
+
+func (p *computationParser) endOfLine() {
+	if p.skipSpace(); !p.done() && p.peek() != '\n' && p.peek() != '}' {
+		p.expected("the end of the line")
+	}
+}
+
+func (p *computationParser) offset() uint32 { return uint32(p.pos - p.start) }
+
+func (p *computationParser) instruction() {
+	if p.takeKeyword("ROOT") {
+		if p.c.Root >= 0 {
+			p.fail("computation %s has two roots", p.c.Name)
+		}
+		p.c.Root = len(p.instrs)
+	}
+	p.instrs = append(p.instrs, instruction{operands: uint32(len(p.refs)), calls: uint32(len(p.calls))})
+	in := &p.instrs[len(p.instrs)-1]
+
+	name := p.name("an instruction or }")
+	in.nameEnd = p.offset()
+	in.name = in.nameEnd - uint32(len(name))
+	if !p.take('=') {
+		p.expected("=")
+	}
+	p.skipBlank()
+	in.shape = p.offset()
+	dims, layout := p.shape(0)
+	in.shapeEnd = p.offset()
+	p.skipBlank()
+	in.opcode = p.offset()
+	opcode := p.word()
+	if in.open = p.offset(); opcode == "" || p.peek() != '(' {
+		p.expected("an opcode and its operands")
+		return
+	}
+	in.facets.Graph = Mix(Mix(xxh3.HashString(opcode), dims), p.arguments(opcode))
+	in.facets.Layout = layout
+	in.close, in.controls = p.offset()-1, uint32(len(p.refs))
+	if wrapsComputation(opcode) {
+		p.c.unshown += int(in.controls-in.operands) + 1
+	}
+	for in.end = p.offset(); p.take(','); in.end = p.offset() {
+		p.attribute(in, p.attr())
+	}
+	in.edgesEnd, in.callsEnd = uint32(len(p.refs)), uint32(len(p.calls))
+	p.endOfLine()
+}
+
+// arguments consumes the parentheses after an opcode. It records operands, and
+// returns the hash of a literal.
+func (p *computationParser) arguments(opcode string) (literal uint64) {
+	start, mark := p.pos, len(p.refs)
+	if opcode != "parameter" && opcode != "constant" && p.operands() {
+		return 0
+	}
+	if p.err != nil {
+		return 0
+	}
+	p.pos, p.refs = start, p.refs[:mark]
+	p.skipGroup()
+	text := p.text[start:p.pos]
+	if strings.Contains(text, "{...}") {
+		p.c.elided++
+	}
+	if opcode != "constant" && strings.Contains(text, "%") {
+		p.pos = start
+		p.expected("a list of operands")
+	}
+	return xxh3.HashString(text)
+}
+
+// operands reports whether the parentheses hold a list of operands.
+func (p *computationParser) operands() bool {
+	p.pos++
+	if p.take(')') {
+		return true
+	}
+	for {
+		if p.skipBlank(); p.peek() != '%' {
+			p.skipOperandShape()
+		}
+		sigil := p.take('%')
+		name := p.word()
+		if name == "" || !sigil && name[0] <= '9' {
+			return false
+		}
+		p.refs = append(p.refs, name)
+		if p.skipBlank(); !p.take(',') {
+			return p.take(')')
+		}
+	}
+}
+
+func (p *computationParser) skipOperandShape() {
+	start := p.pos
+	p.word()
+	isShape := p.peek() == '[' || p.peek() == '('
+	if p.pos = start; isShape {
+		p.shape(0)
+		p.skipBlank()
+	}
+}
+
+func (p *computationParser) attribute(in *instruction, a Attr) {
+	// Hashes are summed, so the order of attributes does not matter.
+	switch a.Role() {
+	case Semantic:
+		in.facets.Attributes += p.hashAttr(a)
+	case Annotation:
+		in.facets.Annotations += p.hashAttr(a)
+	case Sharding:
+		in.facets.Sharding += p.hashAttr(a)
+	case Control:
+		p.refs = appendNames(p.refs, a.Value)
+	case Callee:
+		var buffer [4]string
+		for k, name := range appendNames(buffer[:0], a.Value) {
+			p.calls = append(p.calls, call{name, Mix(xxh3.HashString(a.Key), uint64(k)), int32(len(p.instrs) - 1)})
+		}
+	case Cosmetic:
+	}
+}
+
+func (p *computationParser) hashAttr(a Attr) uint64 {
+	key := xxh3.HashString(a.Key)
+	printed := Mix(key, xxh3.HashString(a.Value))
+	if !a.hasSpellings() {
+		return printed
+	}
+	// Canonical forms are slow to build, and a module repeats few of them often.
+	canonical, ok := p.spellings[printed]
+	if !ok {
+		if p.spellings == nil || len(p.spellings) > 1<<16 {
+			p.spellings = map[uint64]uint64{}
+		}
+		canonical = Mix(key, xxh3.HashString(a.Canonical()))
+		p.spellings[printed] = canonical
+	}
+	return canonical
+}
+
+// appendNames appends the names in %a or {%a, %b}.
+func appendNames(names []string, list string) []string {
+	for s := (scanner{text: list}); !s.done(); {
+		s.skipSpace()
+		if name := s.word(); name != "" {
+			names = append(names, name)
+		} else {
+			s.pos++
+		}
+	}
+	return names
+}

@@ -1,0 +1,213 @@
+package hlo
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Instr is a handle on one instruction of a module. The zero value is no instruction.
+type Instr struct {
+	m           *Module
+	computation int32
+	position    int32
+}
+
+// Facets are the hashes of an instruction's own text, split by kind of change.
+// None covers its name, its metadata, its operands or its callees.
+type Facets struct {
+	Graph       uint64 // opcode, element types, dimensions and literal
+	Layout      uint64
+	Sharding    uint64
+	Attributes  uint64 // those that say what is computed, and any unknown one
+	Annotations uint64 // those that say how: backend_config, frontend_attributes
+}
+
+func (f *Facets) all() uint64 {
+	return Mix(Mix(f.Graph, f.Layout), Mix(f.Sharding, Mix(f.Attributes, f.Annotations)))
+}
+
+func (i Instr) data() (*Computation, *instruction) {
+	c := i.m.Computations[i.computation]
+	return c, &c.instrs[i.position]
+}
+
+// Valid reports whether the handle refers to an instruction.
+func (i Instr) Valid() bool { return i.m != nil }
+
+// Module returns the module that holds the instruction.
+func (i Instr) Module() *Module { return i.m }
+
+// ID numbers the module's instructions from 0, in print order.
+func (i Instr) ID() int { return int(i.m.first[i.computation] + i.position) }
+
+// Computation returns the index of the instruction's computation.
+func (i Instr) Computation() int { return int(i.computation) }
+
+// ComputationName returns the name of the instruction's computation.
+func (i Instr) ComputationName() string { return i.m.Computations[i.computation].Name }
+
+// Position returns the instruction's place in its computation.
+func (i Instr) Position() int { return int(i.position) }
+
+// IsRoot reports whether the instruction is its computation's result.
+func (i Instr) IsRoot() bool { return i.m.Computations[i.computation].Root == int(i.position) }
+
+// IsFused reports whether the instruction lies inside a fusion.
+func (i Instr) IsFused() bool { return i.m.fused[i.computation] }
+
+// Facets returns the hashes of the instruction's own text.
+func (i Instr) Facets() *Facets {
+	_, in := i.data()
+	return &in.facets
+}
+
+// Operation hashes what the instruction does to its operands, leaving out
+// layout, sharding and annotations.
+func (i Instr) Operation() uint64 {
+	f := i.Facets()
+	return Mix(f.Graph, f.Attributes)
+}
+
+// Name returns the name, without its %.
+func (i Instr) Name() string {
+	c, in := i.data()
+	return c.Text[in.name:in.nameEnd]
+}
+
+// Shape returns the shape as printed, layout included.
+func (i Instr) Shape() Shape {
+	c, in := i.data()
+	return Shape(c.Text[in.shape:in.shapeEnd])
+}
+
+// Opcode returns the opcode as printed.
+func (i Instr) Opcode() string {
+	c, in := i.data()
+	return c.Text[in.opcode:in.open]
+}
+
+// Literal returns what stands in the parentheses of an instruction that has no
+// operands: a constant's value, or a parameter's number.
+func (i Instr) Literal() string {
+	c, in := i.data()
+	if in.operands != in.controls {
+		return ""
+	}
+	return c.Text[in.open+1 : in.close]
+}
+
+// ParameterNumber returns the number of a parameter, and -1 for anything else.
+func (i Instr) ParameterNumber() int {
+	if i.Opcode() == "parameter" {
+		if n, err := strconv.Atoi(i.Literal()); err == nil && n >= 0 {
+			return n
+		}
+	}
+	return -1
+}
+
+// NumOperands returns the number of operands.
+func (i Instr) NumOperands() int {
+	_, in := i.data()
+	return int(in.controls - in.operands)
+}
+
+// Operand returns the kth operand.
+func (i Instr) Operand(k int) Instr {
+	c, in := i.data()
+	return Instr{i.m, i.computation, c.edges[in.operands:in.controls][k]}
+}
+
+// Operands yields the operands with their places.
+func (i Instr) Operands(yield func(int, Instr) bool) {
+	c, in := i.data()
+	for k, p := range c.edges[in.operands:in.controls] {
+		if !yield(k, Instr{i.m, i.computation, p}) {
+			return
+		}
+	}
+}
+
+// ControlPredecessors yields the instructions that must run before this one
+// although it does not use them.
+func (i Instr) ControlPredecessors(yield func(Instr) bool) {
+	c, in := i.data()
+	for _, p := range c.edges[in.controls:in.edgesEnd] {
+		if !yield(Instr{i.m, i.computation, p}) {
+			return
+		}
+	}
+}
+
+// Callees returns the indices of the computations that the instruction calls.
+// The caller must not change the slice.
+func (i Instr) Callees() []int32 {
+	_, in := i.data()
+	return i.m.callees[i.computation][in.calls:in.callsEnd]
+}
+
+// Attrs returns the attributes in print order, metadata included.
+func (i Instr) Attrs() []Attr {
+	c, in := i.data()
+	return splitAttrs(c.Text[in.close+1 : in.end])
+}
+
+// Attr returns the value of one attribute as printed, or "".
+func (i Instr) Attr(key string) string {
+	c, in := i.data()
+	s := scanner{text: c.Text[in.close+1 : in.end]}
+	for s.take(',') {
+		if a := s.attr(); a.Key == key {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// Body returns what follows "name = ", without operand shapes, and without
+// metadata unless it is asked for.
+func (i Instr) Body(metadata bool) string {
+	var b strings.Builder
+	b.WriteString(string(i.Shape()) + " " + i.Opcode() + "(" + i.Literal())
+	for k, operand := range i.Operands {
+		if k > 0 {
+			b.WriteString(", ")
+		}
+		b.WriteString("%" + operand.Name())
+	}
+	b.WriteByte(')')
+	writeAttrs(&b, i.Attrs(), metadata)
+	return b.String()
+}
+
+// Line returns the instruction as one statement of HLO.
+func (i Instr) Line(metadata bool) string {
+	line := "%" + i.Name() + " = " + i.Body(metadata)
+	if i.IsRoot() {
+		return "ROOT " + line
+	}
+	return line
+}
+
+// Use is one place where an instruction is an operand.
+type Use struct{ User, Operand int32 }
+
+// Users returns, for each position in a computation, where it is used.
+func (m *Module) Users(computation int) [][]Use {
+	c := m.Computations[computation]
+	counts := make([]int32, len(c.instrs))
+	for _, p := range c.edges {
+		counts[p]++
+	}
+	users, store := make([][]Use, len(c.instrs)), make([]Use, len(c.edges))
+	for p, n := range counts {
+		users[p], store = store[:0:n], store[n:]
+	}
+	for p := range c.instrs {
+		in := &c.instrs[p]
+		for k, operand := range c.edges[in.operands:in.controls] {
+			users[operand] = append(users[operand], Use{int32(p), int32(k)})
+		}
+	}
+	return users
+}

@@ -1,0 +1,242 @@
+// Package hlo parses HLO text into a flat graph, and fingerprints it.
+//
+// A [Parser] turns text into a [Module]: a list of computations, each a flat
+// array of instructions that point into the text they came from. An [Instr] is
+// a handle on one of them. Nothing changes after parsing, so modules read by
+// one Parser share the computations whose text is equal, and all of it is safe
+// for concurrent use.
+//
+// A module's [Fingerprint] is blind to names, metadata and print order.
+// [Module.Values] numbers the instructions by what they compute.
+package hlo
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Module is a parsed HLO module.
+type Module struct {
+	Name         string
+	Header       []Attr
+	Scheduled    bool
+	Computations []*Computation
+	Entry        int // index into Computations
+	Digest       Digest
+	Fingerprint  Fingerprint
+
+	preamble string    // the header line and the stack-frame tables
+	chunks   []*chunk  // the rest of the text; also keeps the parser's cache alive
+	first    []int32   // the ID of each computation's first instruction, then the count
+	callees  [][]int32 // for each computation, its calls resolved to computations
+	bottomUp []int32   // computations, callees before callers
+	fused    []bool
+	prints   []*computationPrint
+
+	owners func() []int32
+	frames func() map[int]frame
+}
+
+// Computation is one computation's instructions. It knows its callees by name
+// only, which is what lets several modules share it.
+type Computation struct {
+	Name string
+	Text string
+	Root int // position of the root instruction
+
+	isEntry bool
+	trailer uint64 // hash of what follows the closing brace, such as execution_thread
+	elided  int    // constants printed as {...}
+	unshown int    // instructions that the short form of asynchronous operations leaves out
+	instrs  []instruction
+	edges   []int32 // operands, then control predecessors, of each instruction in turn
+	calls   []call
+	order   []int32 // operands before users; nil when the text has that order
+
+	mu    sync.Mutex
+	print *computationPrint // for the callees that it had last
+}
+
+// instruction holds offsets into its computation, and no pointers, so that the
+// garbage collector never scans it.
+type instruction struct {
+	name, nameEnd   uint32
+	shape, shapeEnd uint32
+	opcode, open    uint32 // open and close are the parentheses around the operands
+	close, end      uint32
+
+	operands, controls, edgesEnd uint32
+	calls, callsEnd              uint32
+
+	facets Facets
+}
+
+// call is a reference from an instruction to a computation.
+type call struct {
+	name string
+	slot uint64 // hash of the attribute that names it, and its place there
+	from int32
+}
+
+// Len returns the number of instructions in the computation.
+func (c *Computation) Len() int { return len(c.instrs) }
+
+// sorted returns the position of the kth instruction in dependency order.
+func (c *Computation) sorted(k int) int {
+	if c.order == nil {
+		return k
+	}
+	return int(c.order[k])
+}
+
+// Instructions counts as XLA does: Len, and the instructions that the short
+// form of an asynchronous operation wraps without printing them.
+func (m *Module) Instructions() int {
+	n := m.Len()
+	for _, c := range m.Computations {
+		n += c.unshown
+	}
+	return n
+}
+
+// Len returns the number of printed instructions, fused ones included.
+func (m *Module) Len() int { return int(m.first[len(m.Computations)]) }
+
+// At returns the instruction at a position in a computation.
+func (m *Module) At(computation, position int) Instr {
+	return Instr{m, int32(computation), int32(position)}
+}
+
+// ByID returns the instruction with the given [Instr.ID].
+func (m *Module) ByID(id int) Instr {
+	c := m.owners()[id]
+	return Instr{m, c, int32(id) - m.first[c]}
+}
+
+func (m *Module) listOwners() []int32 {
+	owners := make([]int32, m.Len())
+	for c := range m.Computations {
+		for id := m.first[c]; id < m.first[c+1]; id++ {
+			owners[id] = int32(c)
+		}
+	}
+	return owners
+}
+
+// Root returns the root instruction of a computation.
+func (m *Module) Root(computation int) Instr {
+	return m.At(computation, m.Computations[computation].Root)
+}
+
+// In yields a computation's instructions in print order.
+func (m *Module) In(computation int) iter.Seq[Instr] {
+	return func(yield func(Instr) bool) {
+		for p := range m.Computations[computation].instrs {
+			if !yield(m.At(computation, p)) {
+				return
+			}
+		}
+	}
+}
+
+// Sorted yields a computation's instructions, operands before their users.
+func (m *Module) Sorted(computation int) iter.Seq[Instr] {
+	return func(yield func(Instr) bool) {
+		c := m.Computations[computation]
+		for k := range c.instrs {
+			if !yield(m.At(computation, c.sorted(k))) {
+				return
+			}
+		}
+	}
+}
+
+// All yields every instruction in print order, which is the order of IDs.
+func (m *Module) All() iter.Seq[Instr] {
+	return func(yield func(Instr) bool) {
+		for c, computation := range m.Computations {
+			for p := range computation.instrs {
+				if !yield(m.At(c, p)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Find returns the first instruction with the given name, with or without its %.
+func (m *Module) Find(name string) (Instr, bool) {
+	name = strings.TrimPrefix(name, "%")
+	for in := range m.All() {
+		if in.Name() == name {
+			return in, true
+		}
+	}
+	return Instr{}, false
+}
+
+// FindComputation returns the index of the named computation. "ENTRY" names the entry.
+func (m *Module) FindComputation(name string) (int, bool) {
+	name = strings.TrimPrefix(name, "%")
+	for c, computation := range m.Computations {
+		if computation.Name == name {
+			return c, true
+		}
+	}
+	return m.Entry, strings.EqualFold(name, "entry")
+}
+
+// IsFused reports whether a computation is the body of a fusion.
+func (m *Module) IsFused(computation int) bool { return m.fused[computation] }
+
+// Callers returns, for each computation, the instructions that call it.
+func (m *Module) Callers() [][]Instr {
+	callers := make([][]Instr, len(m.Computations))
+	for c, computation := range m.Computations {
+		for k, callee := range m.callees[c] {
+			callers[callee] = append(callers[callee], m.At(c, int(computation.calls[k].from)))
+		}
+	}
+	return callers
+}
+
+// Parameters returns a computation's parameters, ordered by number.
+func (m *Module) Parameters(computation int) []Instr {
+	var found []Instr
+	for in := range m.In(computation) {
+		if in.Opcode() == "parameter" {
+			found = append(found, in)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Instr) int { return a.ParameterNumber() - b.ParameterNumber() })
+	return found
+}
+
+// Opcodes counts the instructions of each opcode.
+func (m *Module) Opcodes() map[string]int {
+	counts := map[string]int{}
+	for in := range m.All() {
+		counts[in.Opcode()]++
+	}
+	return counts
+}
+
+// ElidedConstants counts the constants printed as {...}, whose values the text hides.
+func (m *Module) ElidedConstants() int {
+	n := 0
+	for _, c := range m.Computations {
+		n += c.elided
+	}
+	return n
+}
+
+// Text returns the text that the module was parsed from, with Unix line ends.
+func (m *Module) Text() string {
+	parts := []string{m.preamble}
+	for _, c := range m.chunks {
+		parts = append(parts, c.text)
+	}
+	return strings.Join(parts, "")
+}

@@ -1,0 +1,264 @@
+package hlo
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"strings"
+	"sync"
+	"weak"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Digest identifies a text's bytes.
+type Digest = xxh3.Uint128
+
+// readSize keeps a block in the processor's cache while it is hashed and split.
+const readSize = 256 << 10
+
+// Parser parses modules. Most passes touch few computations, so it parses each
+// distinct computation once, for as long as some module still holds it. The
+// zero value is ready, and may be used from several goroutines.
+type Parser struct {
+	mu      sync.Mutex
+	chunks  map[Digest]weak.Pointer[chunk]
+	sweepAt int
+
+	buffers sync.Pool // of *[]byte
+	scratch sync.Pool // of *computationParser
+}
+
+// chunk is a stretch of text that seems to end where a computation does.
+type chunk struct {
+	text         string
+	once         sync.Once
+	computations []*Computation
+	err          *SyntaxError
+}
+
+// Parse parses one module.
+func Parse(text string) (*Module, error) { return new(Parser).Read(strings.NewReader(text)) }
+
+// Read parses the module in r, on several cores if it is large. An error in
+// the text is a [*SyntaxError].
+func (p *Parser) Read(r io.Reader) (*Module, error) {
+	m := &Module{}
+	var (
+		workers  sync.WaitGroup
+		batch    []*chunk
+		unparsed int
+	)
+	digest, err := p.split(r, func(text []byte) error {
+		if m.preamble == "" {
+			rest, err := m.parsePreamble(unixText(text))
+			if err != nil {
+				return err
+			}
+			text = []byte(rest)
+		}
+		c, isNew := p.intern(text)
+		if m.chunks = append(m.chunks, c); isNew {
+			batch, unparsed = append(batch, c), unparsed+len(text)
+		}
+		if unparsed >= readSize {
+			full := batch
+			workers.Go(func() { p.parseChunks(full) })
+			batch, unparsed = nil, 0
+		}
+		return nil
+	})
+	p.parseChunks(batch)
+	workers.Wait()
+	if err != nil {
+		return nil, err
+	}
+	m.Digest = digest
+	if err := p.assemble(m); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Hash returns the Digest that Read would give, without parsing.
+func (p *Parser) Hash(r io.Reader) (Digest, error) {
+	buffer := p.buffer()
+	defer p.buffers.Put(buffer)
+	hash := xxh3.New()
+	_, err := io.CopyBuffer(hash, struct{ io.Reader }{r}, (*buffer)[:readSize])
+	return hash.Sum128(), err
+}
+
+func (p *Parser) buffer() *[]byte {
+	if buffer, ok := p.buffers.Get().(*[]byte); ok {
+		return buffer
+	}
+	buffer := make([]byte, 2*readSize)
+	return &buffer
+}
+
+// split streams r to emit in chunks, which are valid only during the call.
+func (p *Parser) split(r io.Reader, emit func([]byte) error) (Digest, error) {
+	pooled := p.buffer()
+	defer p.buffers.Put(pooled)
+	hash := xxh3.New()
+	filled, searched := 0, 0
+	for first := true; ; first = false {
+		if len(*pooled)-filled < readSize {
+			*pooled = append(*pooled, make([]byte, len(*pooled))...)
+		}
+		buffer := *pooled
+		n, err := io.ReadFull(r, buffer[filled:filled+readSize])
+		atEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+		if err != nil && !atEnd {
+			return Digest{}, err
+		}
+		_, _ = hash.Write(buffer[filled : filled+n])
+		filled += n
+		if first && !atEnd && !bytes.Contains(buffer[:filled], []byte("HloModule")) {
+			return Digest{}, &SyntaxError{Cause: notHLO}
+		}
+		start := 0
+		for {
+			end, found := chunkEnd(buffer[:filled], searched)
+			if searched = end; !found {
+				break
+			}
+			if err := emit(buffer[start:end]); err != nil {
+				return Digest{}, err
+			}
+			start = end
+		}
+		if atEnd {
+			return hash.Sum128(), emit(buffer[start:filled])
+		}
+		if start > 0 {
+			filled, searched = copy(buffer, buffer[start:filled]), searched-start
+		}
+	}
+}
+
+// chunkEnd finds the end of the next line that looks like a computation's last.
+// With none, it returns where to search again once there is more text.
+func chunkEnd(text []byte, from int) (end int, found bool) {
+	for {
+		length := bytes.IndexByte(text[from:], '\n')
+		if length < 0 {
+			return len(text), false
+		}
+		next := from + length + 1
+		if next+2 >= len(text) {
+			return next - 1, false
+		}
+		if from = next; text[next] != '}' {
+			continue
+		}
+		switch text[next+1] {
+		case '\n':
+			return next + 2, true
+		case '\r', ' ', ',':
+			// The last line of an instruction can begin with a brace too.
+			line := text[next:min(next+200, len(text))]
+			length := bytes.IndexByte(line, '\n')
+			if length >= 0 && (line[1] != ',' || bytes.HasPrefix(line, []byte("}, execution_thread"))) {
+				return next + length + 1, true
+			}
+		}
+	}
+}
+
+func unixText(text []byte) string { return strings.ReplaceAll(string(text), "\r\n", "\n") }
+
+// intern returns the one chunk with this text.
+func (p *Parser) intern(text []byte) (c *chunk, isNew bool) {
+	key := xxh3.Hash128(text)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c := p.chunks[key].Value(); c != nil {
+		return c, false
+	}
+	if p.chunks == nil {
+		p.chunks = map[Digest]weak.Pointer[chunk]{}
+	}
+	if len(p.chunks) >= p.sweepAt {
+		maps.DeleteFunc(p.chunks, func(_ Digest, c weak.Pointer[chunk]) bool { return c.Value() == nil })
+		p.sweepAt = 2*len(p.chunks) + 1<<14
+	}
+	c = &chunk{text: unixText(text)}
+	p.chunks[key] = weak.Make(c)
+	return c, true
+}
+
+func (p *Parser) parseChunks(chunks []*chunk) {
+	scratch, ok := p.scratch.Get().(*computationParser)
+	if !ok {
+		scratch = &computationParser{}
+	}
+	defer p.scratch.Put(scratch)
+	for _, c := range chunks {
+		c.once.Do(func() { c.computations, c.err = scratch.parseAll(c.text) })
+	}
+}
+
+// assemble gathers the chunks' computations. A chunk that parses from a true
+// start also has a true end. One that does not may have been cut inside a
+// string, so the text from there on is parsed again as a whole.
+func (p *Parser) assemble(m *Module) *SyntaxError {
+	p.parseChunks(m.chunks) // waits for those that other reads have begun
+	offset := len(m.preamble)
+	for _, c := range m.chunks {
+		if c.err == nil {
+			m.Computations = append(m.Computations, c.computations...)
+			offset += len(c.text)
+			continue
+		}
+		text := m.Text()
+		rest, err := new(computationParser).parseAll(text[offset:])
+		if err != nil {
+			err.Line = 1 + strings.Count(text[:offset+err.offset], "\n")
+			return err
+		}
+		m.Computations = append(m.Computations, rest...)
+		break
+	}
+	if err := m.link(); err != nil {
+		return err
+	}
+	m.fingerprint()
+	m.owners, m.frames = sync.OnceValue(m.listOwners), sync.OnceValue(m.parseFrames)
+	return nil
+}
+
+const notHLO = "not HLO text: it does not begin with HloModule"
+
+// parsePreamble reads the header and the stack-frame tables, and returns the rest.
+func (m *Module) parsePreamble(text string) (rest string, err error) {
+	s := scanner{text: text}
+	if s.skipBlank(); s.done() {
+		return "", &SyntaxError{Cause: "the file is empty"}
+	}
+	if !s.takeKeyword("HloModule") {
+		return "", &SyntaxError{Cause: notHLO}
+	}
+	m.Name = s.attr().Value
+	for s.take(',') {
+		a := s.attr()
+		m.Header = append(m.Header, a)
+		m.Scheduled = m.Scheduled || a == Attr{"is_scheduled", "true"}
+	}
+	for s.skipBlank(); !s.done(); s.skipBlank() {
+		start := s.pos
+		s.skipLine()
+		if line := s.text[start:s.pos]; !isTableLine(line) {
+			s.pos = start
+			break
+		}
+	}
+	if s.err != nil {
+		s.err.Line = 1 + strings.Count(text[:s.err.offset], "\n")
+		return "", s.err
+	}
+	m.preamble = text[:s.pos]
+	return text[s.pos:], nil
+}

@@ -1,0 +1,34 @@
+package hlo
+
+import "strings"
+
+// Print returns the module's text without metadata and stack-frame tables.
+func (m *Module) Print() string {
+	var b strings.Builder
+	b.WriteString("HloModule " + m.Name)
+	writeAttrs(&b, m.Header, false)
+	b.WriteString("\n")
+	for _, c := range m.Computations {
+		b.WriteString("\n")
+		c.writeTo(&b)
+	}
+	return b.String()
+}
+
+// Print returns the computation's text without metadata.
+func (c *Computation) Print() string {
+	var b strings.Builder
+	c.writeTo(&b)
+	return b.String()
+}
+
+func (c *Computation) writeTo(b *strings.Builder) {
+	copied := uint32(0)
+	for i := range c.instrs {
+		in := &c.instrs[i]
+		b.WriteString(c.Text[copied : in.close+1])
+		writeAttrs(b, splitAttrs(c.Text[in.close+1:in.end]), false)
+		copied = in.end
+	}
+	b.WriteString(c.Text[copied:] + "\n")
+}

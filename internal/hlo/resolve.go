@@ -1,0 +1,231 @@
+package hlo
+
+import (
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// NameIndex finds a computation's instructions by name. It is an open-addressed
+// table, since building a Go map for each computation would dominate parsing.
+type NameIndex struct {
+	c     *Computation
+	slots []nameSlot
+}
+
+type nameSlot struct {
+	hash     uint32
+	position int32 // plus one, so that the zero slot is empty
+}
+
+// Reset indexes c, reusing the table's memory. It returns the position of an
+// instruction whose name is taken, or -1.
+func (x *NameIndex) Reset(c *Computation) (duplicate int) {
+	size := 2 << bits.Len(uint(len(c.instrs)))
+	if cap(x.slots) < size {
+		x.slots = make([]nameSlot, size)
+	}
+	x.c, x.slots = c, x.slots[:size]
+	clear(x.slots)
+	for p := range c.instrs {
+		slot, hash := x.slot(c.nameAt(p))
+		if slot.position != 0 {
+			return p
+		}
+		*slot = nameSlot{hash, int32(p) + 1}
+	}
+	return -1
+}
+
+// Find returns the position of the named instruction, or -1.
+func (x *NameIndex) Find(name string) int {
+	slot, _ := x.slot(name)
+	return int(slot.position) - 1
+}
+
+func (x *NameIndex) slot(name string) (*nameSlot, uint32) {
+	hash, mask := uint32(xxh3.HashString(name)), uint32(len(x.slots)-1)
+	for i := hash; ; i++ {
+		slot := &x.slots[i&mask]
+		if slot.position == 0 || slot.hash == hash && x.c.nameAt(int(slot.position-1)) == name {
+			return slot, hash
+		}
+	}
+}
+
+func (c *Computation) nameAt(position int) string {
+	in := &c.instrs[position]
+	return c.Text[in.name:in.nameEnd]
+}
+
+// resolve turns the names of operands into positions.
+func (p *computationParser) resolve() *Computation {
+	c := p.c
+	if duplicate := p.names.Reset(c); duplicate >= 0 {
+		return p.failAt(duplicate, "is defined twice")
+	}
+	c.edges = make([]int32, len(p.refs))
+	inOrder := true
+	for user := range c.instrs {
+		for e := c.instrs[user].operands; e < c.instrs[user].edgesEnd; e++ {
+			operand := p.names.Find(p.refs[e])
+			if operand < 0 && strings.Contains(p.refs[e], "#") {
+				return p.expandTupleElements()
+			}
+			if operand < 0 {
+				return p.failAt(user, "uses %"+p.refs[e]+", which is not defined in "+c.Name)
+			}
+			c.edges[e] = int32(operand)
+			inOrder = inOrder && operand < user
+		}
+	}
+	if !inOrder {
+		var cyclic int
+		c.order, cyclic = postOrder(len(c.instrs), func(i int) []int32 {
+			return c.edges[c.instrs[i].operands:c.instrs[i].edgesEnd]
+		})
+		if cyclic >= 0 {
+			return p.failAt(cyclic, "depends on itself")
+		}
+	}
+	return c
+}
+
+func (p *computationParser) failAt(position int, problem string) *Computation {
+	p.pos = p.start + int(p.c.instrs[position].name)
+	p.fail("%%%s %s", p.c.nameAt(position), problem)
+	return nil
+}
+
+// expandTupleElements gives each %tuple#0 of xla_dump_compact_gte the
+// get-tuple-element line that it stands for, and parses the result.
+func (p *computationParser) expandTupleElements() *Computation {
+	c := p.c
+	var b strings.Builder
+	shapes := map[string]Shape{}
+	members := map[string][]Shape{}
+	var define func(name string) (Shape, bool)
+	define = func(name string) (Shape, bool) {
+		if at := p.names.Find(name); at >= 0 {
+			return Shape(c.Text[c.instrs[at].shape:c.instrs[at].shapeEnd]), true
+		}
+		if shape, ok := shapes[name]; ok {
+			return shape, true
+		}
+		mark := strings.LastIndexByte(name, '#')
+		index, err := strconv.Atoi(name[mark+1:])
+		if mark < 0 || err != nil || strings.Count(name, "#") > MaxNesting {
+			return "", false
+		}
+		tuple, ok := define(name[:mark])
+		if members[name[:mark]] == nil {
+			members[name[:mark]] = tuple.Members()
+		}
+		if !ok || index < 0 || index >= len(members[name[:mark]]) {
+			return "", false
+		}
+		shapes[name] = members[name[:mark]][index]
+		fmt.Fprintf(&b, "  %%%s = %s get-tuple-element(%%%s), index=%d\n", name, shapes[name], name[:mark], index)
+		return shapes[name], true
+	}
+	copied := 0
+	for user, in := range c.instrs {
+		lineStart := max(strings.LastIndexByte(c.Text[:in.name], '\n')+1, copied)
+		b.WriteString(c.Text[copied:lineStart])
+		copied = lineStart
+		for _, name := range p.refs[in.operands:in.edgesEnd] {
+			if _, ok := define(name); !ok {
+				return p.failAt(user, "uses %"+name+", which is not defined in "+c.Name)
+			}
+		}
+	}
+	expanded, err := new(computationParser).parseAll(b.String() + c.Text[copied:])
+	if err != nil {
+		return p.failAt(0, "is in a computation whose tuple elements cannot be read: "+err.Cause)
+	}
+	return expanded[0]
+}
+
+// postOrder orders the nodes 0..n-1 so that each follows those it points to.
+// If there is a cycle it returns a node on it, else -1. It keeps its own stack,
+// as a chain can be millions long.
+func postOrder(n int, edges func(node int) []int32) (order []int32, cyclic int) {
+	const unseen, finished = 0, -1
+	next := make([]int32, n) // for an open node, one more than the edges followed
+	order = make([]int32, 0, n)
+	var stack []int32
+	for start := range n {
+		if next[start] == unseen {
+			stack, next[start] = append(stack, int32(start)), 1
+		}
+		for len(stack) > 0 {
+			node := stack[len(stack)-1]
+			out := edges(int(node))
+			if int(next[node]) > len(out) {
+				stack, order, next[node] = stack[:len(stack)-1], append(order, node), finished
+				continue
+			}
+			target := out[next[node]-1]
+			next[node]++
+			if next[target] == unseen {
+				stack, next[target] = append(stack, target), 1
+			} else if next[target] != finished {
+				return nil, int(target)
+			}
+		}
+	}
+	return order, -1
+}
+
+// link resolves the calls between a module's computations.
+func (m *Module) link() *SyntaxError {
+	n := len(m.Computations)
+	index := make(map[string]int32, n)
+	m.Entry, m.first = -1, make([]int32, n+1)
+	for i, c := range m.Computations {
+		if _, taken := index[c.Name]; taken || c.isEntry && m.Entry >= 0 {
+			return &SyntaxError{Cause: "computation " + c.Name + " or its ENTRY mark appears twice; a file must hold one module"}
+		}
+		index[c.Name], m.first[i+1] = int32(i), m.first[i]+int32(len(c.instrs))
+		if c.isEntry {
+			m.Entry = i
+		}
+	}
+	if m.Entry < 0 {
+		return &SyntaxError{Cause: "the text ends before the ENTRY computation", Truncated: true}
+	}
+	m.callees, m.fused = make([][]int32, n), make([]bool, n)
+	for i, c := range m.Computations {
+		m.callees[i] = make([]int32, len(c.calls))
+		for k, call := range c.calls {
+			callee, ok := index[call.name]
+			if !ok {
+				return &SyntaxError{Cause: fmt.Sprintf("%%%s calls %%%s, which is not defined", c.nameAt(int(call.from)), call.name)}
+			}
+			m.callees[i][k] = callee
+			m.fused[callee] = m.fused[callee] || strings.HasPrefix(m.At(i, int(call.from)).Opcode(), "fusion")
+		}
+	}
+	return m.orderCalls()
+}
+
+func (m *Module) orderCalls() *SyntaxError {
+	var cyclic int
+	m.bottomUp, cyclic = postOrder(len(m.Computations), func(c int) []int32 { return m.callees[c] })
+	if cyclic >= 0 {
+		return &SyntaxError{Cause: "computation " + m.Computations[cyclic].Name + " calls itself"}
+	}
+	depth := make([]int, len(m.Computations))
+	for _, c := range m.bottomUp {
+		for _, callee := range m.callees[c] {
+			depth[c] = max(depth[c], depth[callee]+1)
+		}
+		if depth[c] > MaxNesting {
+			return &SyntaxError{Cause: fmt.Sprintf("calls nest more than %d deep, which is past the limit", MaxNesting)}
+		}
+	}
+	return nil
+}

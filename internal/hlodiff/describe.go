@@ -1,0 +1,244 @@
+package hlodiff
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"xladump/internal/hlo"
+	"xladump/internal/linediff"
+)
+
+// Diff is what changed between two modules, ready to be shown.
+type Diff struct {
+	Outcome
+	InstructionsBefore int `json:"instructions_before"`
+	InstructionsAfter  int `json:"instructions_after"`
+	Counts
+	Opcodes      []OpcodeChange     `json:"opcodes"`
+	Header       []Part             `json:"header"`
+	Computations []ComputationDiff  `json:"computations"`
+	Omitted      int                `json:"omitted"` // changes past the limit
+	Reprint      *ReprintDifference `json:"reprint,omitempty"`
+	Caveats      []string           `json:"caveats"`
+}
+
+// Counts counts edits. Added includes Duplicated and FusionParameters, so that
+// before + Added - Removed = after.
+type Counts struct {
+	Added            int `json:"added"`
+	Removed          int `json:"removed"`
+	Modified         int `json:"modified"`
+	Moved            int `json:"moved"`
+	Rescheduled      int `json:"rescheduled"`
+	Duplicated       int `json:"duplicated"`
+	FusionParameters int `json:"fusion_parameters"` // added to carry values into fusions; not listed
+}
+
+// OpcodeChange is an opcode whose count differs.
+type OpcodeChange struct {
+	Opcode string `json:"opcode"`
+	Before int    `json:"before"`
+	After  int    `json:"after"`
+}
+
+// ComputationDiff holds the changes in one computation.
+type ComputationDiff struct {
+	Name   string `json:"name"`
+	Entry  bool   `json:"entry"`
+	Action Action `json:"action"` // added, removed or modified
+	Counts
+	Changes []Change `json:"changes"`
+	Omitted int      `json:"omitted"`
+
+	edits []Edit
+}
+
+// Change is an Edit as text.
+type Change struct {
+	Action     Action `json:"action"`
+	Name       string `json:"name"`
+	Opcode     string `json:"opcode"`
+	BeforeName string `json:"before_name,omitempty"`
+	Before     string `json:"before,omitempty"`
+	After      string `json:"after,omitempty"`
+	From       string `json:"from,omitempty"` // the computation that it moved out of
+	Parts      []Part `json:"parts"`
+	Source     string `json:"source,omitempty"`
+
+	Edit Edit `json:"-"`
+}
+
+// ReprintDifference says how two texts of one program differ.
+type ReprintDifference struct {
+	Lines int      `json:"lines"`
+	What  []string `json:"what"` // of names, metadata, order and formatting
+}
+
+// Options limit what Describe lists. Counts always cover everything.
+type Options struct {
+	Limit       int    // changes to list; 0 lists all, and a negative number none
+	Metadata    bool   // keep metadata in the lines
+	Computation string // list only this computation
+}
+
+// Describe compares two modules in full.
+func Describe(before, after *hlo.Module, options Options) *Diff {
+	d := &Diff{Outcome: Compare(before, after), InstructionsBefore: before.Instructions(), InstructionsAfter: after.Instructions()}
+	if n := after.ElidedConstants(); n > 0 && d.Verdict != Changed {
+		d.Caveats = append(d.Caveats, fmt.Sprintf("a change in a constant printed as {...} cannot be seen (%d here); "+
+			"--xla_dump_large_constants=true prints them", n))
+	}
+	switch d.Verdict {
+	case Reprint:
+		d.Reprint = NewMatch(before, after).reprintDifference()
+	case Changed:
+		d.Opcodes, d.Header = OpcodeChanges(before.Opcodes(), after.Opcodes()), attrParts(before.Header, after.Header)
+		d.list(NewMatch(before, after), options)
+	case Identical, Unknown:
+	}
+	return d
+}
+
+// OpcodeChanges lists the opcodes whose counts differ, the largest difference first.
+func OpcodeChanges(before, after map[string]int) []OpcodeChange {
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	var changes []OpcodeChange
+	for opcode := range all {
+		if before[opcode] != after[opcode] {
+			changes = append(changes, OpcodeChange{opcode, before[opcode], after[opcode]})
+		}
+	}
+	size := func(c OpcodeChange) int { return max(c.After-c.Before, c.Before-c.After) }
+	slices.SortFunc(changes, func(a, b OpcodeChange) int { return cmp.Or(size(b)-size(a), cmp.Compare(a.Opcode, b.Opcode)) })
+	return changes
+}
+
+// count adds an edit, and reports whether it is worth a line.
+func (c *Counts) count(e Edit) (listed bool) {
+	switch e.Action {
+	case Added, Duplicated:
+		c.Added++
+		if e.After.IsFused() && e.After.Opcode() == "parameter" {
+			c.FusionParameters++
+			return false
+		}
+		if e.Action == Duplicated {
+			c.Duplicated++
+		}
+	case Removed:
+		c.Removed++
+	case Modified:
+		c.Modified++
+	case Moved:
+		c.Moved++
+	case Rescheduled:
+		c.Rescheduled++
+	}
+	return true
+}
+
+// group sorts the edits into computations: the entry, then the others in print order.
+func (d *Diff) group(m *Match, keep int) []*ComputationDiff {
+	news := len(m.new.Computations)
+	groups := make([]*ComputationDiff, news+len(m.old.Computations))
+	for e := range m.Edits {
+		at, action, in := 0, Modified, e.After
+		if in.Valid() {
+			if at = in.Computation(); m.new.computation[at] == none {
+				action = Added
+			}
+		} else if at = int(m.old.computation[e.Before.Computation()]); at != none {
+			in = m.new.Root(at)
+		} else {
+			at, action, in = news+e.Before.Computation(), Removed, e.Before
+		}
+		if groups[at] == nil {
+			groups[at] = &ComputationDiff{Name: in.ComputationName(), Entry: at == m.new.Entry, Action: action}
+		}
+		g := groups[at]
+		if d.count(e); g.count(e) {
+			if g.Omitted++; keep == 0 || len(g.edits) < keep {
+				g.edits = append(g.edits, e)
+			}
+		}
+	}
+	entry := groups[m.new.Entry]
+	groups[m.new.Entry] = nil
+	return slices.DeleteFunc(slices.Insert(groups, 0, entry), func(g *ComputationDiff) bool { return g == nil })
+}
+
+func (d *Diff) list(m *Match, options Options) {
+	groups := d.group(m, options.Limit)
+	if options.Computation != "" {
+		groups = slices.DeleteFunc(groups, func(g *ComputationDiff) bool {
+			return g.Name != options.Computation && (!g.Entry || options.Computation != "ENTRY")
+		})
+	}
+	// No computation takes more than its share of the limit, unless the others leave room.
+	total := 0
+	for _, g := range groups {
+		total += g.Omitted
+	}
+	room := options.Limit
+	for _, g := range groups {
+		total -= g.Omitted
+		if options.Limit != 0 {
+			g.edits = g.edits[:min(len(g.edits), max(room-total, min(room, (options.Limit+3)/4), 0))]
+			room -= len(g.edits)
+		}
+		for _, e := range g.edits {
+			g.Changes = append(g.Changes, m.change(e, options.Metadata))
+		}
+		g.Omitted -= len(g.Changes)
+		if d.Omitted += g.Omitted; len(g.Changes) > 0 {
+			g.edits = nil
+			d.Computations = append(d.Computations, *g)
+		}
+	}
+}
+
+func (m *Match) change(e Edit, metadata bool) Change {
+	c := Change{Action: e.Action, Edit: e}
+	if a := e.Before; a.Valid() {
+		c.Name, c.Opcode, c.BeforeName, c.Before, c.Source = a.Name(), a.Opcode(), a.Name(), a.Line(metadata), a.Source().String()
+	}
+	if b := e.After; b.Valid() {
+		c.Name, c.Opcode, c.After, c.Source = b.Name(), b.Opcode(), b.Line(metadata), cmp.Or(b.Source().String(), c.Source)
+	}
+	if e.Before.Valid() && e.After.Valid() && m.Moved(e.Before, e.After) {
+		c.From = e.Before.ComputationName()
+	}
+	switch e.Action {
+	case Modified:
+		c.Parts = m.Parts(e.Before, e.After)
+	case Rescheduled:
+		c.Parts = []Part{{"position", fmt.Sprint(e.Before.Position()), fmt.Sprint(e.After.Position())}}
+	default:
+	}
+	return c
+}
+
+func (m *Match) reprintDifference() *ReprintDifference {
+	names, metadata, order := m.old.Name != m.new.Name, false, false
+	for b := range m.new.All() {
+		a, ok := m.Origin(b)
+		if !ok {
+			continue
+		}
+		order = order || a.ID() != b.ID()
+		if m.old.Computations[a.Computation()] != m.new.Computations[b.Computation()] {
+			names = names || a.Name() != b.Name() || a.ComputationName() != b.ComputationName()
+			metadata = metadata || a.Attr("metadata") != b.Attr("metadata") || a.Source() != b.Source()
+		}
+	}
+	r := &ReprintDifference{Lines: linediff.Count(linediff.Lines(m.old.Text(), m.new.Text()))}
+	for i, differs := range []bool{names, metadata, order, !names && !metadata && !order} {
+		if differs {
+			r.What = append(r.What, []string{"names", "metadata", "order", "formatting"}[i])
+		}
+	}
+	return r
+}

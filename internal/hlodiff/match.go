@@ -1,0 +1,278 @@
+package hlodiff
+
+import (
+	"slices"
+
+	"xladump/internal/hlo"
+)
+
+// Match links the instructions of two modules.
+//
+// Most links are pairs, one to one. An instruction with no partner may still be
+// a copy of one on the other side: duplicated into a fusion, or merged by cse.
+//
+// The rules run from the surest to the loosest, so that a loose rule never
+// takes an instruction that a sure one would have placed:
+//
+//  1. Computations with the same text or fingerprint pair as a whole.
+//  2. Within paired computations, the same operation on the same inputs, or
+//     with the same users, then outwards along the edges (within.go).
+//  3. The same value in another computation: fused, inlined or outlined (across.go).
+//  4. The same opcode in the same place, with other shapes, attributes or inputs.
+type Match struct {
+	old, new *side
+
+	pending  []computationPair // paired, with instructions still to match
+	differ   []computationPair // paired, and not equal
+	sameName int               // of the pairs made by structure, less those that differ in name
+}
+
+type computationPair struct{ old, new int }
+
+const none = -1
+
+// side is one module with its links to the other.
+type side struct {
+	*hlo.Module
+	values      *hlo.Values
+	partner     []int32 // by ID
+	copyOf      []int32 // by ID, for instructions with no partner
+	computation []int32 // the partner of each computation
+	inline      []bool  // whether a computation is a fusion's or a call's
+	users       map[int][][]hlo.Use
+}
+
+func newSide(m *hlo.Module) *side {
+	s := &side{
+		Module: m, values: m.Values(), users: map[int][][]hlo.Use{},
+		partner: slices.Repeat([]int32{none}, m.Len()), copyOf: slices.Repeat([]int32{none}, m.Len()),
+		computation: slices.Repeat([]int32{none}, len(m.Computations)), inline: make([]bool, len(m.Computations)),
+	}
+	for c, callers := range m.Callers() {
+		s.inline[c] = m.IsFused(c) || len(callers) > 0 && (callers[0].Is("call") || callers[0].Is("async"))
+	}
+	return s
+}
+
+func (s *side) free(in hlo.Instr) bool {
+	return s.partner[in.ID()] == none && s.copyOf[in.ID()] == none
+}
+
+func (s *side) value(in hlo.Instr) uint64 { return s.values.Of[in.ID()] }
+
+// link returns the ID on the other side that in is paired with or a copy of, or none.
+func (s *side) link(in hlo.Instr) int { return int(max(s.partner[in.ID()], s.copyOf[in.ID()])) }
+
+func (s *side) usersOf(in hlo.Instr) []hlo.Use {
+	users, ok := s.users[in.Computation()]
+	if !ok {
+		users = s.Users(in.Computation())
+		s.users[in.Computation()] = users
+	}
+	return users[in.Position()]
+}
+
+// NewMatch matches the instructions of two modules.
+func NewMatch(before, after *hlo.Module) *Match {
+	m := &Match{old: newSide(before), new: newSide(after)}
+	m.pairSameText()
+	m.pairComputations(before.Entry, after.Entry)
+	m.drain()
+	m.pairLeftComputations()
+	m.matchAcross()
+	loosened := 0
+	for round := 0; round < 2; round++ {
+		for ; loosened < len(m.differ); loosened++ {
+			m.matchLoosely(m.differ[loosened])
+			m.drain()
+		}
+		m.matchByOrigin()
+		m.matchAcross()
+	}
+	m.linkMerged()
+	return m
+}
+
+// Before returns the older module.
+func (m *Match) Before() *hlo.Module { return m.old.Module }
+
+// After returns the newer module.
+func (m *Match) After() *hlo.Module { return m.new.Module }
+
+// Link is an instruction's counterpart on the other side.
+type Link struct {
+	hlo.Instr
+	Copy bool // one of several: a duplicate when seen from after, merged away when seen from before
+}
+
+// Origin returns the older instruction that a newer one comes from.
+func (m *Match) Origin(after hlo.Instr) (Link, bool) { return follow(after, m.new, m.old) }
+
+// Fate returns the newer instruction that an older one became.
+func (m *Match) Fate(before hlo.Instr) (Link, bool) { return follow(before, m.old, m.new) }
+
+func follow(in hlo.Instr, from, to *side) (Link, bool) {
+	id := from.link(in)
+	if id == none {
+		return Link{}, false
+	}
+	return Link{to.ByID(id), from.partner[in.ID()] == none}, true
+}
+
+// IsGuess reports whether a link rests on likeness alone: the two have neither
+// the same name, nor the same value, nor operands that are linked in turn.
+func (m *Match) IsGuess(before, after hlo.Instr) bool {
+	if m.old.value(before) == m.new.value(after) || before.Name() == after.Name() && m.namesHold() {
+		return false
+	}
+	if m.old.ComputationHash(before.Computation()) == m.new.ComputationHash(after.Computation()) {
+		return false
+	}
+	if after.NumOperands() == 0 {
+		return before.Literal() != after.Literal()
+	}
+	return !m.sameOperands(before, after) && !m.wasCalled(before, after)
+}
+
+// wasCalled reports whether after is what before computes at one of several calls.
+func (m *Match) wasCalled(before, after hlo.Instr) bool {
+	return m.old.inline[before.Computation()] && !before.IsFused() && before.Operation() == after.Operation()
+}
+
+// Moved reports whether linked instructions stand in computations that do not correspond.
+func (m *Match) Moved(before, after hlo.Instr) bool {
+	return int(m.new.computation[after.Computation()]) != before.Computation()
+}
+
+func (m *Match) namesHold() bool { return m.sameName >= 0 }
+
+// pair makes two free instructions partners, and so their callees too.
+func (m *Match) pair(a, b hlo.Instr) {
+	m.old.partner[a.ID()], m.new.partner[b.ID()] = int32(b.ID()), int32(a.ID())
+	m.linkCallees(a, b)
+}
+
+// derive links the free instruction b to a: as its partner if it has none, else as a copy.
+func (m *Match) derive(a, b hlo.Instr) {
+	if m.old.free(a) {
+		m.pair(a, b)
+		return
+	}
+	m.new.copyOf[b.ID()] = int32(a.ID())
+	m.linkCallees(a, b)
+}
+
+func (m *Match) linkCallees(a, b hlo.Instr) {
+	olds, news := a.Callees(), b.Callees()
+	for k := range min(len(olds), len(news)) {
+		m.pairComputations(int(olds[k]), int(news[k]))
+	}
+}
+
+// pairComputations pairs two computations if both are free. If only the newer
+// is, and they are equal, it is a clone.
+func (m *Match) pairComputations(ca, cb int) {
+	if m.new.computation[cb] != none {
+		return
+	}
+	equal := m.old.ComputationHash(ca) == m.new.ComputationHash(cb)
+	if m.old.computation[ca] == none {
+		m.old.computation[ca], m.new.computation[cb] = int32(cb), int32(ca)
+		if !equal {
+			m.pending = append(m.pending, computationPair{ca, cb})
+		}
+	}
+	if equal && m.new.free(m.new.Root(cb)) {
+		m.linkByLabel(ca, cb)
+	}
+}
+
+// linkByLabel links the instructions of two computations that are the same graph.
+func (m *Match) linkByLabel(ca, cb int) {
+	positions := map[uint64][]int{}
+	for p, label := range m.old.Labels(ca) {
+		positions[label] = append(positions[label], p)
+	}
+	for q, label := range m.new.Labels(cb) {
+		if twins, b := positions[label], m.new.At(cb, q); len(twins) > 0 && m.new.free(b) {
+			positions[label] = twins[1:]
+			m.derive(m.old.At(ca, twins[0]), b)
+		}
+	}
+}
+
+func (m *Match) pairSameText() {
+	byName := make(map[string]int, len(m.old.Computations))
+	for c, computation := range m.old.Computations {
+		byName[computation.Name] = c
+	}
+	var same []computationPair
+	for cb, computation := range m.new.Computations {
+		if ca, ok := byName[computation.Name]; ok && m.old.Computations[ca].Text == computation.Text {
+			m.old.computation[ca], m.new.computation[cb] = int32(cb), int32(ca)
+			same = append(same, computationPair{ca, cb})
+		}
+	}
+	// Only now, or a caller would claim a callee that has its own twin.
+	for _, p := range same {
+		for b := range m.new.In(p.new) {
+			m.pair(m.old.At(p.old, b.Position()), b)
+		}
+	}
+}
+
+// pairLeftComputations pairs equal computations that no paired callers led to, such as dead ones.
+func (m *Match) pairLeftComputations() {
+	left := map[uint64][]int{}
+	for c, callers := range m.old.Callers() {
+		if m.old.computation[c] == none && len(callers) == 0 {
+			left[m.old.ComputationHash(c)] = append(left[m.old.ComputationHash(c)], c)
+		}
+	}
+	if len(left) == 0 {
+		return
+	}
+	for c, callers := range m.new.Callers() {
+		hash := m.new.ComputationHash(c)
+		if twins := left[hash]; len(twins) > 0 && len(callers) == 0 && m.new.computation[c] == none {
+			left[hash] = twins[1:]
+			m.pairComputations(twins[0], c)
+		}
+	}
+}
+
+func (m *Match) drain() {
+	for len(m.pending) > 0 {
+		p := m.pending[0]
+		m.pending, m.differ = m.pending[1:], append(m.differ, p)
+		m.matchWithin(p)
+	}
+}
+
+// sameOperand reports whether two operands are the same value, given the links so far.
+func (m *Match) sameOperand(a, b hlo.Instr) bool {
+	if int(m.new.partner[b.ID()]) == a.ID() {
+		return true
+	}
+	pa, pb := m.old.values.Producer(a), m.new.values.Producer(b)
+	origin := m.new.link(pb)
+	switch {
+	case origin == none:
+		return false
+	case pa == a && pb == b && !m.Moved(a, b):
+		return false // nothing stands between them, so an equal twin is still another operand
+	}
+	return origin == pa.ID() || m.old.values.Of[origin] == m.old.value(pa)
+}
+
+func (m *Match) sameOperands(a, b hlo.Instr) bool {
+	if a.NumOperands() != b.NumOperands() {
+		return false
+	}
+	for k, operand := range a.Operands {
+		if !m.sameOperand(operand, b.Operand(k)) {
+			return false
+		}
+	}
+	return true
+}

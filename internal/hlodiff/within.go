@@ -1,0 +1,224 @@
+package hlodiff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"xladump/internal/hlo"
+)
+
+// A key hashes what a rule compares. Zero means that the rule does not apply.
+type key func(s *side, in hlo.Instr) uint64
+
+// pool holds the instructions that rules may still pair.
+type pool struct {
+	*Match
+	olds, news []hlo.Instr
+	fresh      [][2]hlo.Instr // pairs whose neighbours have not been tried
+}
+
+func (m *Match) poolOf(p computationPair) *pool {
+	return &pool{Match: m, olds: slices.Collect(m.old.In(p.old)), news: slices.Collect(m.new.In(p.new))}
+}
+
+// shrink drops what has been linked, and reports whether both sides have any left.
+func (p *pool) shrink() bool {
+	p.olds = slices.DeleteFunc(p.olds, func(in hlo.Instr) bool { return !p.old.free(in) })
+	p.news = slices.DeleteFunc(p.news, func(in hlo.Instr) bool { return !p.new.free(in) })
+	return len(p.olds) > 0 && len(p.news) > 0
+}
+
+func (p *pool) take(a, b hlo.Instr) {
+	p.pair(a, b)
+	p.fresh = append(p.fresh, [2]hlo.Instr{a, b})
+}
+
+// pairUnique pairs the instructions whose key occurs once on each side.
+func (p *pool) pairUnique(k key) {
+	if !p.shrink() {
+		return
+	}
+	type sighting struct{ old, new, olds, news int32 }
+	index := make(map[uint64]int32, len(p.olds))
+	seen := make([]sighting, 0, len(p.olds))
+	for i, a := range p.olds {
+		h := k(p.old, a)
+		if at, ok := index[h]; ok {
+			seen[at].olds++
+		} else if h != 0 {
+			index[h], seen = int32(len(seen)), append(seen, sighting{old: int32(i), olds: 1})
+		}
+	}
+	for i, b := range p.news {
+		if at, ok := index[k(p.new, b)]; ok {
+			seen[at].new, seen[at].news = int32(i), seen[at].news+1
+		}
+	}
+	for _, s := range seen {
+		if s.olds == 1 && s.news == 1 && p.old.free(p.olds[s.old]) && p.new.free(p.news[s.new]) {
+			p.take(p.olds[s.old], p.news[s.new])
+		}
+	}
+}
+
+// pairInOrder pairs instructions with equal keys as they come.
+func (p *pool) pairInOrder(k key) {
+	if !p.shrink() {
+		return
+	}
+	waiting := map[uint64][]hlo.Instr{}
+	for _, a := range p.olds {
+		h := k(p.old, a)
+		waiting[h] = append(waiting[h], a)
+	}
+	for _, b := range p.news {
+		if h := k(p.new, b); h != 0 && len(waiting[h]) > 0 {
+			p.take(waiting[h][0], b)
+			waiting[h] = waiting[h][1:]
+		}
+	}
+}
+
+func (p *pool) pairByName(k key) {
+	if p.namesHold() {
+		p.pairUnique(func(s *side, in hlo.Instr) uint64 { return hlo.Mix(k(s, in), xxh3.HashString(in.Name())) })
+	}
+}
+
+// spread pairs the free neighbours of fresh pairs: operands in the same place,
+// and users that are alone of their kind.
+func (p *pool) spread(kind key, alike func(a, b hlo.Instr) bool) {
+	if !p.shrink() {
+		return
+	}
+	for next := 0; next < len(p.fresh); next++ {
+		a, b := p.fresh[next][0], p.fresh[next][1]
+		for k := range min(a.NumOperands(), b.NumOperands()) {
+			x, y := a.Operand(k), b.Operand(k)
+			if p.old.free(x) && p.new.free(y) && alike(x, y) {
+				p.take(x, y)
+			}
+		}
+		olds := p.old.loneUsers(a, kind)
+		if len(olds) == 0 {
+			continue
+		}
+		news := p.new.loneUsers(b, kind)
+		for _, use := range p.new.usersOf(b) {
+			y := p.new.At(b.Computation(), int(use.User))
+			h := hlo.Mix(kind(p.new, y), uint64(use.Operand))
+			if x := olds[h]; x.Valid() && news[h] == y && p.old.free(x) && p.new.free(y) && alike(x, y) {
+				p.take(x, y)
+			}
+		}
+	}
+	p.fresh = p.fresh[:0]
+}
+
+// loneUsers returns the free users of in by kind and operand number. Where
+// several share those, the entry is invalid.
+func (s *side) loneUsers(in hlo.Instr, kind key) map[uint64]hlo.Instr {
+	var lone map[uint64]hlo.Instr
+	for _, use := range s.usersOf(in) {
+		user := s.At(in.Computation(), int(use.User))
+		if !s.free(user) {
+			continue
+		}
+		h := hlo.Mix(kind(s, user), uint64(use.Operand))
+		if _, taken := lone[h]; taken {
+			user = hlo.Instr{}
+		} else if lone == nil {
+			lone = map[uint64]hlo.Instr{}
+		}
+		lone[h] = user
+	}
+	return lone
+}
+
+func operationKey(_ *side, in hlo.Instr) uint64 { return in.Operation() }
+
+func opcodeKey(_ *side, in hlo.Instr) uint64 {
+	return xxh3.HashString(strings.TrimSuffix(in.Opcode(), "-start"))
+}
+
+// valueKey includes the opcode because a fusion has the value of its root.
+func valueKey(s *side, in hlo.Instr) uint64 {
+	return hlo.Mix(s.value(in), xxh3.HashString(in.Opcode()))
+}
+
+// originKey is where in the user's program the instruction came from.
+func originKey(s *side, in hlo.Instr) uint64 {
+	name := in.OpName()
+	if name == "" {
+		return 0
+	}
+	return hlo.Mix(opcodeKey(s, in), hlo.Mix(xxh3.HashString(name), uint64(in.Source().Line)))
+}
+
+// downstream hashes each instruction with all that it feeds, ignoring what feeds
+// it. An edit changes the values below it and these hashes above it, never both.
+func (s *side) downstream(c int) []uint64 {
+	hashes := make([]uint64, s.Computations[c].Len())
+	hashes[s.Computations[c].Root] = 1
+	for _, in := range slices.Backward(slices.Collect(s.Sorted(c))) {
+		h := hlo.Mix(in.Operation(), hashes[in.Position()])
+		hashes[in.Position()] = h
+		for k, operand := range in.Operands {
+			hashes[operand.Position()] += hlo.Mix(h, uint64(k))
+		}
+	}
+	return hashes
+}
+
+// matchWithin applies the sure rules to two paired computations.
+func (m *Match) matchWithin(c computationPair) {
+	p := m.poolOf(c)
+	below := map[*side][]uint64{m.old: m.old.downstream(c.old), m.new: m.new.downstream(c.new)}
+	usersKey := func(s *side, in hlo.Instr) uint64 { return below[s][in.Position()] }
+	sameOperation := func(a, b hlo.Instr) bool { return a.Operation() == b.Operation() }
+
+	p.pairUnique(func(s *side, in hlo.Instr) uint64 { return hlo.Mix(valueKey(s, in), usersKey(s, in)) })
+	p.pairUnique(valueKey)
+	for _, pair := range p.fresh {
+		if pair[0].Name() == pair[1].Name() {
+			m.sameName++
+		} else {
+			m.sameName--
+		}
+	}
+	p.pairByName(valueKey)
+	p.pairUnique(usersKey)
+	p.pairByName(operationKey)
+	p.spread(operationKey, sameOperation)
+	p.pairInOrder(valueKey)
+	p.spread(operationKey, sameOperation)
+}
+
+// matchLoosely pairs what is left of two computations, as modified instructions.
+func (m *Match) matchLoosely(c computationPair) {
+	p := m.poolOf(c)
+	for _, b := range p.news {
+		if id := m.new.partner[b.ID()]; id != none && m.old.ByID(int(id)).Computation() == c.old {
+			p.fresh = append(p.fresh, [2]hlo.Instr{m.old.ByID(int(id)), b})
+		}
+	}
+	p.pairUnique(func(_ *side, in hlo.Instr) uint64 { return uint64(in.ParameterNumber() + 1) })
+	p.pairByName(opcodeKey)
+	p.pairUnique(originKey)
+	if a, b := m.old.Root(c.old), m.new.Root(c.new); m.old.free(a) && m.new.free(b) && m.alike(a, b) {
+		p.take(a, b)
+	}
+	p.spread(opcodeKey, m.alike)
+}
+
+// alike reports whether two instructions in the same place can be read as one that was modified.
+func (m *Match) alike(a, b hlo.Instr) bool {
+	sameShape := a.Shape().Plain() == b.Shape().Plain()
+	sameInputs := b.NumOperands() > 0 && m.sameOperands(a, b)
+	if opcodeKey(nil, a) == opcodeKey(nil, b) {
+		return sameShape || sameInputs || a.IsRoot() && b.IsRoot() || a.OpName() != "" && a.OpName() == b.OpName()
+	}
+	return sameShape && sameInputs && !m.old.values.IsPlumbing(a) && !m.new.values.IsPlumbing(b)
+}

@@ -2,8 +2,11 @@ package hlo
 
 import "strings"
 
-// Print returns the module's text without metadata and stack-frame tables.
-func (m *Module) Print() string {
+// Print returns the module's text, with or without its metadata and stack-frame tables.
+func (m *Module) Print(metadata bool) string {
+	if metadata {
+		return m.Text()
+	}
 	var b strings.Builder
 	b.WriteString("HloModule " + m.Name)
 	writeAttrs(&b, m.Header, false)
@@ -15,8 +18,11 @@ func (m *Module) Print() string {
 	return b.String()
 }
 
-// Print returns the computation's text without metadata.
-func (c *Computation) Print() string {
+// Print returns the computation's text, with or without its metadata.
+func (c *Computation) Print(metadata bool) string {
+	if metadata {
+		return c.Text + "\n"
+	}
 	var b strings.Builder
 	c.writeTo(&b)
 	return b.String()

@@ -22,6 +22,9 @@ type Diff struct {
 	Omitted      int                `json:"omitted"` // changes past the limit
 	Reprint      *ReprintDifference `json:"reprint,omitempty"`
 	Caveats      []string           `json:"caveats"`
+
+	// HasComputation reports whether either side has Options.Computation.
+	HasComputation bool `json:"-"`
 }
 
 // Counts counts edits. Added includes Duplicated and FusionParameters, so that
@@ -173,8 +176,11 @@ func (d *Diff) group(m *Match, keep int) []*ComputationDiff {
 func (d *Diff) list(m *Match, options Options) {
 	groups := d.group(m, options.Limit)
 	if options.Computation != "" {
+		ca, inOld := m.old.FindComputation(options.Computation)
+		cb, inNew := m.new.FindComputation(options.Computation)
+		d.HasComputation = inOld || inNew
 		groups = slices.DeleteFunc(groups, func(g *ComputationDiff) bool {
-			return g.Name != options.Computation && (!g.Entry || options.Computation != "ENTRY")
+			return (!inOld || g.Name != m.old.Computations[ca].Name) && (!inNew || g.Name != m.new.Computations[cb].Name)
 		})
 	}
 	// No computation takes more than its share of the limit, unless the others leave room.

@@ -1,0 +1,106 @@
+// Command gencatalogue prints the catalogue of pass names, internal/vocab/catalogue.tsv.
+//
+//	gencatalogue VERSION=DUMP... > catalogue.tsv
+//
+// Each DUMP is a folder captured with no pass disabled. XLA's log of it, if it
+// lies beside it as DUMP.log, gives the real spellings. The catalogue that is
+// compiled in plays no part, so a mistake in it does not carry over.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"xladump/internal/dump"
+	"xladump/internal/filename"
+	"xladump/internal/history"
+	"xladump/internal/passlog"
+	"xladump/internal/vocab"
+)
+
+func main() {
+	catalogue, err := generate(os.Args[1:])
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gencatalogue:", err)
+		os.Exit(2)
+	}
+	fmt.Print(catalogue)
+}
+
+func generate(args []string) (*vocab.Catalogue, error) {
+	if len(args) == 0 {
+		return nil, errors.New("usage: gencatalogue VERSION=DUMP [more]")
+	}
+	var all []vocab.Sighting
+	for _, arg := range args {
+		version, path, ok := strings.Cut(arg, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s: want VERSION=DUMP", arg)
+		}
+		sightings, err := read(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range sightings {
+			s.Versions = []string{version}
+			all = append(all, s)
+		}
+	}
+	// A sighting with no parent adds nothing where another has one.
+	merged := vocab.New(all)
+	return vocab.New(slices.DeleteFunc(all, func(s vocab.Sighting) bool {
+		return s.Parent == vocab.UnknownParent && slices.ContainsFunc(merged.Find(s.Name, s.Backend), func(o vocab.Sighting) bool {
+			return o.Parent != vocab.UnknownParent && (o.IsPipeline || !s.IsPipeline)
+		})
+	})), nil
+}
+
+func read(path string) ([]vocab.Sighting, error) {
+	d, err := dump.Open(path, dump.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	reader := history.NewReader(vocab.New(nil))
+	var sightings []vocab.Sighting
+	for _, c := range d.Compilations {
+		if h := reader.Outline(c); h.Backend != filename.UnknownBackend {
+			sightings = append(sightings, h.Sightings()...)
+		}
+	}
+	if len(sightings) == 0 {
+		return nil, fmt.Errorf("%s: no per-pass files of a known backend", path)
+	}
+	logged, err := readLog(path+".log", sightings[0].Backend)
+	spellings := vocab.New(logged)
+	for i, s := range sightings {
+		sightings[i].Spelling = spellings.Spelling(s.Name, s.Backend)
+	}
+	return append(sightings, logged...), err
+}
+
+// readLog returns the names in a log, which also has those of compilations that dump nothing.
+func readLog(path string, backend filename.Backend) ([]vocab.Sighting, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	events, err := passlog.Parse(file)
+	var sightings []vocab.Sighting
+	for _, e := range events {
+		if e.Kind == passlog.PipelineBegins || e.Kind == passlog.PassBegins {
+			sightings = append(sightings, vocab.Sighting{
+				Name: filename.Spell(e.Name), Spelling: e.Name, IsPipeline: e.Kind == passlog.PipelineBegins,
+				Backend: backend, Parent: vocab.UnknownParent,
+			})
+		}
+	}
+	return sightings, err
+}

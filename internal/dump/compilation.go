@@ -1,0 +1,196 @@
+package dump
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"xladump/internal/filename"
+	"xladump/internal/xlaflags"
+)
+
+// Compilation is the files that XLA wrote while compiling one module.
+// A file that was not found is nil.
+type Compilation struct {
+	IDs     []int // more than one when XLA carried on under a new id
+	Name    string
+	Folder  string           // within the dump, below what all its compilations share
+	Backend filename.Backend // empty unless the file names give it away
+
+	Input, Result    *File
+	Steps            []*File // in the order they were written
+	Stages           []*File
+	BufferAssignment *File
+	LiveRange        *File
+
+	// Collision is the first of two different files for one step or one result:
+	// the mark of two runs in one folder.
+	Collision *File
+
+	options *File
+	build   string
+	twin    int // from 1, among compilations that share folder, id and name
+}
+
+// ID returns the compilation's first id.
+func (c *Compilation) ID() int { return c.IDs[0] }
+
+// Selector returns the value of --module that selects just this compilation.
+func (c *Compilation) Selector() string {
+	selector := strconv.Itoa(c.ID())
+	if c.Name != "" {
+		selector += "." + c.Name
+	}
+	if c.twin > 0 {
+		selector += "@" + strconv.Itoa(c.twin)
+	}
+	if c.Folder != "" {
+		selector = c.Folder + "/" + selector
+	}
+	return selector
+}
+
+// Finished reports whether any file shows that XLA got to the end of its passes.
+func (c *Compilation) Finished() bool {
+	return c.Result != nil || c.BufferAssignment != nil || slices.ContainsFunc(c.Stages, func(f *File) bool {
+		return strings.HasPrefix(f.Scope, "after_codegen") || strings.HasPrefix(f.Scope, "after_optimizations")
+	})
+}
+
+// Latest returns the result, or else the last snapshot before it, or nil.
+func (c *Compilation) Latest() *File {
+	var last *File
+	if len(c.Steps) > 0 {
+		last = c.Steps[len(c.Steps)-1]
+	}
+	return cmp.Or(c.Result, last, c.Input)
+}
+
+// Size returns the bytes in the compilation's snapshots. Unreadable ones count as empty.
+func (c *Compilation) Size() int64 {
+	var total int64
+	for _, f := range slices.Concat([]*File{c.Input, c.Result}, c.Steps, c.Stages) {
+		total += sizeOf(f)
+	}
+	return total
+}
+
+func sizeOf(f *File) int64 {
+	if f == nil {
+		return 0
+	}
+	size, _ := f.Size()
+	return size
+}
+
+// Flags returns the flags that XLA recorded, or nil if it recorded none.
+func (c *Compilation) Flags() (xlaflags.Flags, error) {
+	if c.options == nil {
+		return nil, nil
+	}
+	text, err := c.options.ReadAll()
+	if flags := xlaflags.ParseDebugOptions(text); len(flags) > 0 {
+		return flags, nil
+	}
+	return nil, err
+}
+
+// add files one file. Of several formats of one snapshot, it keeps the most useful.
+func (c *Compilation) add(f *File) {
+	c.Backend = cmp.Or(c.Backend, f.Backend)
+	keep := func(slot **File) {
+		if *slot != nil && f.Kind == filename.Result && (*slot).Backend != f.Backend {
+			c.Collision = cmp.Or(c.Collision, better(*slot, f))
+		}
+		*slot = better(*slot, f)
+	}
+	switch f.Kind {
+	case filename.Input:
+		keep(&c.Input)
+	case filename.Result:
+		keep(&c.Result)
+	case filename.BufferAssignment:
+		keep(&c.BufferAssignment)
+	case filename.LiveRange:
+		keep(&c.LiveRange)
+	case filename.DebugOptions:
+		keep(&c.options)
+	case filename.Stage:
+		c.Stages = append(c.Stages, f)
+	case filename.Boundary, filename.Inside:
+		c.Steps = append(c.Steps, f)
+	default:
+	}
+}
+
+func better(a, b *File) *File {
+	if a == nil || compareUsefulness(b, a) < 0 {
+		return b
+	}
+	return a
+}
+
+func compareUsefulness(a, b *File) int {
+	return cmp.Or(cmp.Compare(a.Format, b.Format), len(a.Base)-len(b.Base), cmp.Compare(a.Base, b.Base))
+}
+
+// order sorts the steps and stages, drops further formats of each, and finds collisions.
+func (c *Compilation) order() {
+	sameSnapshot := func(a, b *File) int {
+		if a.Step != b.Step {
+			return a.Step - b.Step
+		}
+		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.After, b.After), cmp.Compare(a.Before, b.Before))
+	}
+	for _, files := range []*[]*File{&c.Steps, &c.Stages} {
+		slices.SortFunc(*files, func(a, b *File) int {
+			if order := sameSnapshot(a, b); order != 0 {
+				return order
+			}
+			return compareUsefulness(a, b)
+		})
+		*files = slices.CompactFunc(*files, func(a, b *File) bool { return sameSnapshot(a, b) == 0 })
+	}
+	for i := 1; i < len(c.Steps); i++ {
+		if c.Steps[i].Step == c.Steps[i-1].Step {
+			c.Collision = c.Steps[i-1]
+			return
+		}
+	}
+}
+
+// continues reports whether next carries on the compilation that c began. On TPU
+// the later id has no input. In Alpa the earlier id has a stage in place of one.
+func (c *Compilation) continues(next *Compilation) bool {
+	if c.Finished() || len(c.IDs) > 1 && next.Input != nil {
+		return false
+	}
+	return next.Input == nil && next.earlyStage() == nil || c.Input == nil && c.earlyStage() != nil && next.Input != nil
+}
+
+func (c *Compilation) earlyStage() *File {
+	for _, f := range c.Stages {
+		if strings.HasPrefix(f.Scope, "before_") {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *Compilation) absorb(next *Compilation) {
+	c.IDs = append(c.IDs, next.IDs...)
+	c.Steps, c.Stages = append(c.Steps, next.Steps...), append(c.Stages, next.Stages...)
+	if next.Input != nil {
+		midway := *next.Input
+		midway.Scope = "before_optimizations"
+		c.Stages = append(c.Stages, &midway)
+	}
+	c.Result, c.BufferAssignment, c.LiveRange = next.Result, next.BufferAssignment, next.LiveRange
+	c.options, c.Collision = cmp.Or(c.options, next.options), cmp.Or(c.Collision, next.Collision)
+	c.Backend = cmp.Or(next.Backend, c.Backend)
+}
+
+func (c *Compilation) isEmpty() bool {
+	return c.Latest() == nil && len(c.Stages) == 0 && c.BufferAssignment == nil
+}

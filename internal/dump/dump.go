@@ -1,0 +1,118 @@
+// Package dump opens what XLA dumped, and groups its files into compilations.
+//
+// [Open] takes a folder, an archive, a capture of standard output or one HLO
+// file, and reads only names where it can. A [Dump] lists each [Compilation],
+// and [Dump.Select] picks among them. Nothing here writes to a dump.
+package dump
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"xladump/internal/filename"
+)
+
+// DefaultMaxUnpacked is how much of an archive or capture is unpacked, unless the user raises it.
+const DefaultMaxUnpacked = 16 << 30
+
+// Dump is all that was found under one path.
+type Dump struct {
+	Path         string
+	Compilations []*Compilation // by folder, then id
+	Folders      []string       // that hold compilations; each is a dump of its own
+	Files        int
+	Ignored      int // files that are not HLO
+	Warnings     []string
+
+	closers []io.Closer
+}
+
+// Options say how to open a dump.
+type Options struct {
+	Stdin       io.Reader // read when the path is "-"
+	MaxUnpacked int64
+}
+
+// Open opens the dump at a path. It fails if there is no compilation in it.
+func Open(path string, options Options) (*Dump, error) {
+	d := &Dump{Path: path}
+	if options.MaxUnpacked == 0 {
+		options.MaxUnpacked = DefaultMaxUnpacked
+	}
+	c := &collector{}
+	err := d.collect(c, options)
+	if err == nil {
+		c.finish(d)
+		if len(d.Compilations) == 0 {
+			err = c.explainEmpty()
+		}
+	}
+	if err != nil {
+		d.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return d, nil
+}
+
+func (d *Dump) collect(c *collector, options Options) error {
+	if d.Path == "-" {
+		return d.collectStream(c, options.Stdin, nil, options)
+	}
+	info, err := os.Stat(d.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errors.New("no such file or folder. Give the folder that --xla_dump_to named")
+	}
+	if err != nil {
+		return cause(err)
+	}
+	if info.IsDir() {
+		return walk(c, directory(d.Path))
+	}
+	file, err := os.Open(d.Path)
+	if err != nil {
+		return cause(err)
+	}
+	d.closers = append(d.closers, file)
+	if !info.Mode().IsRegular() {
+		return d.collectStream(c, file, nil, options)
+	}
+	return d.collectStream(c, file, io.NewSectionReader(file, 0, info.Size()), options)
+}
+
+// Close releases the dump's open and temporary files.
+func (d *Dump) Close() {
+	for _, c := range d.closers {
+		_ = c.Close() // they were only read, or are being thrown away
+	}
+}
+
+// CaptureAdvice gives the flags that make XLA write a snapshot after each pass.
+const CaptureAdvice = `XLA_FLAGS="--xla_dump_to=DIR --xla_dump_hlo_as_text --xla_dump_hlo_pass_re=.+" dumps every pass; ` +
+	`with .* in place of .+, only those that report a change`
+
+func (c *collector) explainEmpty() error {
+	switch {
+	case c.kinds[filename.LLO] > 0:
+		return fmt.Errorf("this is an LLO dump (--xla_jf_dump_to): %d files of TPU machine code, not HLO. %s", c.kinds[filename.LLO], CaptureAdvice)
+	case c.kinds[filename.Mosaic] > 0:
+		return fmt.Errorf("this is a Mosaic dump (--xla_mosaic_dump_to): %d files of Pallas kernels, not HLO. %s", c.kinds[filename.Mosaic], CaptureAdvice)
+	case c.files == 0:
+		return fmt.Errorf("no XLA dump files: it is empty%s. A hit in JAX's compilation cache dumps nothing, "+
+			"and XLA_FLAGS must be set before the backend starts. %s", c.troubles(), CaptureAdvice)
+	}
+	slices.Sort(c.examples)
+	return fmt.Errorf("no XLA dump files among its %d files (%s)%s. If one is an archive, a capture or HLO text, "+
+		"give that file's path. Otherwise %s", c.files, strings.Join(c.examples[:min(len(c.examples), 3)], ", "), c.troubles(), CaptureAdvice)
+}
+
+func (c *collector) troubles() string {
+	if all := c.allWarnings(); len(all) > 0 {
+		return "; " + strings.Join(all, "; ")
+	}
+	return ""
+}

@@ -1,0 +1,260 @@
+// Package text shows results in a terminal. All text passes through [Safe] on
+// its way out, so nothing in a dump can drive the terminal.
+package text
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/fatih/color"
+
+	"xladump/internal/history"
+)
+
+// Printer writes results as text. Call Flush when done.
+type Printer struct {
+	w      *bufio.Writer
+	colour bool
+}
+
+// New returns a Printer.
+func New(w io.Writer, colour bool) *Printer { return &Printer{bufio.NewWriterSize(w, 64<<10), colour} }
+
+// Flush writes what is buffered, and returns the first error in writing.
+func (p *Printer) Flush() error { return p.w.Flush() }
+
+// Safe replaces control characters, other than tabs and line ends, and
+// invalid bytes by visible escapes.
+func Safe(s string) string {
+	unsafe := func(r rune) bool {
+		return r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && (r <= 0x9f || r == utf8.RuneError || unicode.Is(unicode.Bidi_Control, r))
+	}
+	if !strings.ContainsFunc(s, unsafe) {
+		return s
+	}
+	var b strings.Builder
+	for i, r := range s {
+		switch {
+		case !unsafe(r):
+			b.WriteRune(r)
+		case r < 0x80 || r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD"):
+			fmt.Fprintf(&b, `\x%02x`, s[i])
+		default:
+			fmt.Fprintf(&b, `\u%04x`, r)
+		}
+	}
+	return b.String()
+}
+
+// span is text in one style.
+type span struct {
+	text  string
+	style color.Attribute
+}
+
+// spans is a line or a cell.
+type spans []span
+
+func styled(style color.Attribute, format string, args []any) spans {
+	return spans{{fmt.Sprintf(format, args...), style}}
+}
+
+func plain(format string, args ...any) spans  { return styled(color.Reset, format, args) }
+func bold(format string, args ...any) spans   { return styled(color.Bold, format, args) }
+func dim(format string, args ...any) spans    { return styled(color.Faint, format, args) }
+func red(format string, args ...any) spans    { return styled(color.FgRed, format, args) }
+func green(format string, args ...any) spans  { return styled(color.FgGreen, format, args) }
+func yellow(format string, args ...any) spans { return styled(color.FgYellow, format, args) }
+func cyan(format string, args ...any) spans   { return styled(color.FgCyan, format, args) }
+
+func join(parts ...spans) spans {
+	var all spans
+	for _, part := range parts {
+		all = append(all, part...)
+	}
+	return all
+}
+
+// oneLine keeps text from a dump from starting lines of its own.
+func oneLine(s string) string { return strings.ReplaceAll(Safe(s), "\n", `\n`) }
+
+func (s spans) width() int {
+	n := 0
+	for _, part := range s {
+		n += utf8.RuneCountInString(oneLine(part.text))
+	}
+	return n
+}
+
+// line writes one line. Errors in writing surface at Flush.
+func (p *Printer) line(parts ...spans) {
+	all := join(parts...)
+	for n := len(all); n > 0; n = len(all) {
+		if all[n-1].text = strings.TrimRight(all[n-1].text, " "); all[n-1].text != "" {
+			break
+		}
+		all = all[:n-1]
+	}
+	for _, part := range all {
+		_, _ = p.w.WriteString(p.paint(oneLine(part.text), part.style))
+	}
+	_ = p.w.WriteByte('\n')
+}
+
+func (p *Printer) paint(text string, style color.Attribute) string {
+	if !p.colour || style == color.Reset || text == "" {
+		return text
+	}
+	c := color.New(style)
+	c.EnableColor()
+	return c.Sprint(text)
+}
+
+// Text writes text of many lines, such as a snapshot.
+func (p *Printer) Text(text string) { _, _ = p.w.WriteString(Safe(text)) }
+
+// pageWidth is where prose wraps. It is fixed, so that the same input gives the same bytes.
+const pageWidth = 100
+
+// paragraph writes prose, wrapped, with each line indented.
+func (p *Printer) paragraph(indent string, prose spans) {
+	for _, part := range prose {
+		line := ""
+		for word := range strings.FieldsSeq(part.text) {
+			if line != "" && len(indent)+utf8.RuneCountInString(line+word) > pageWidth {
+				p.line(plain("%s", indent), spans{{line, part.style}})
+				line = ""
+			}
+			line += word + " "
+		}
+		if line != "" {
+			p.line(plain("%s", indent), spans{{line, part.style}})
+		}
+	}
+}
+
+// heading starts a section.
+func (p *Printer) heading(format string, args ...any) {
+	p.line()
+	p.line(bold(format, args...))
+}
+
+// omitted says what a limit left out.
+func (p *Printer) omitted(indent string, n int, what string) {
+	if n > 0 {
+		p.line(dim("%s… %s more %s; --all lists them", indent, number(n), what))
+	}
+}
+
+// table aligns cells in columns. A row's last cell does not widen its column
+// unless it is right-aligned, so a row may end early with a long remark.
+type table struct {
+	indent string
+	right  []int // columns of numbers
+	rows   [][]spans
+}
+
+func (t *table) add(cells ...spans) { t.rows = append(t.rows, cells) }
+
+func (t *table) header(titles ...string) {
+	var cells []spans
+	for _, title := range titles {
+		cells = append(cells, dim("%s", title))
+	}
+	t.add(cells...)
+}
+
+func (p *Printer) table(t *table) {
+	widths, right := map[int]int{}, map[int]bool{}
+	for _, column := range t.right {
+		right[column] = true
+	}
+	for _, row := range t.rows {
+		for column, cell := range row {
+			if column < len(row)-1 || right[column] {
+				widths[column] = max(widths[column], cell.width())
+			}
+		}
+	}
+	for _, row := range t.rows {
+		line := plain("%s", t.indent)
+		for column, cell := range row {
+			pad := spans{{text: strings.Repeat(" ", max(widths[column]-cell.width(), 0))}}
+			if right[column] {
+				cell, pad = pad, cell
+			}
+			line = append(append(append(line, cell...), pad...), span{text: "  "})
+		}
+		p.line(line)
+	}
+}
+
+func number[N ~int | ~int64](n N) string { return humanize.Comma(int64(n)) }
+
+func count(n history.Count) string {
+	if n == history.NoCount {
+		return "?"
+	}
+	return number(n)
+}
+
+func size(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
+
+func signed(n int) string {
+	if n > 0 {
+		return "+" + number(n)
+	}
+	return number(n)
+}
+
+// plural returns "1 pass" or "2 passes".
+func plural(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// clip shortens text to a width by taking out its middle.
+func clip(text string, width int) string {
+	if len(text) <= width {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= width {
+		return text
+	}
+	head := width * 2 / 3
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-head-1):])
+}
+
+// some lists the first few items, and counts the rest.
+func some[S ~string](items []S, most int) string {
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, string(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), number(len(items)-most))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func all[S ~string](items []S) string { return some(items, len(items)) }
+
+// top returns the first limit items, or all of them for a limit of 0, and how many it left.
+func top[T any](items []T, limit int) (shown []T, left int) {
+	if limit <= 0 || len(items) <= limit {
+		return items, 0
+	}
+	return items[:limit], len(items) - limit
+}

@@ -1,0 +1,328 @@
+package text
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"xladump/internal/history"
+	"xladump/internal/hlodiff"
+	"xladump/internal/pipeline"
+)
+
+// TreeOptions say how much of a tree to draw.
+type TreeOptions struct {
+	All   bool // also draw what changed nothing
+	Depth int  // levels to draw; 0 draws all
+}
+
+// branch is one line of the drawn tree, with the lines below it.
+type branch struct {
+	label, counts, remark spans
+	below                 []branch
+	continues             bool // it belongs to the branch above, and has no twig of its own
+}
+
+type treeDrawer struct {
+	*history.History
+	TreeOptions
+}
+
+// Tree draws a compilation's pipelines.
+func (p *Printer) Tree(t *history.Tree, options TreeOptions) {
+	h := t.History
+	d := treeDrawer{h, options}
+	p.historyTitle(h)
+	branches := d.level(t.Children, 1, 1)
+	if result := &h.Result; h.Judged && h.Stopped == nil && (options.All || len(h.Steps) == 0 || result.Verdict != hlodiff.Identical) {
+		label := "result, after the last step"
+		if len(h.Steps) == 0 {
+			label = "input against result"
+		}
+		branches = append(branches, compared(plain("%s", label), result))
+	}
+	rows := &table{right: []int{1}}
+	drawBranches(rows, "", branches)
+	p.table(rows)
+	if len(h.Opcodes) > 0 {
+		p.line()
+		p.opcodeChanges(h.Opcodes)
+	}
+	if h.Judged && len(h.Steps) > 0 {
+		p.totals(t)
+	}
+	p.footer(h)
+}
+
+func drawBranches(t *table, prefix string, branches []branch) {
+	for i, b := range branches {
+		last := !slices.ContainsFunc(branches[i+1:], func(b branch) bool { return !b.continues })
+		twig, stem := "├─ ", "│  "
+		if last {
+			twig, stem = "└─ ", "   "
+		}
+		if b.continues {
+			twig = stem
+		}
+		if label := join(dim("%s", prefix+twig), b.label); b.counts == nil && b.remark == nil {
+			t.add(label)
+		} else {
+			t.add(label, b.counts, b.remark)
+		}
+		drawBranches(t, prefix+stem, b.below)
+	}
+}
+
+func compared(label spans, c *history.Comparison) branch {
+	return branch{label: label, counts: transition(c.InstructionsBefore, c.Instructions), remark: outcome(c.Outcome)}
+}
+
+// folded counts what a level leaves out.
+type folded struct{ passes, pipelines int }
+
+func (d treeDrawer) summary(f folded) []branch {
+	var parts []string
+	if f.passes > 0 && d.OnlyChanges {
+		parts = append(parts, plural(f.passes, "pass")+" reported a change and made none")
+	} else if f.passes > 0 {
+		parts = append(parts, plural(f.passes, "pass"))
+	}
+	if f.pipelines > 0 {
+		parts = append(parts, plural(f.pipelines, "pipeline"))
+	}
+	text := strings.Join(parts, " and ")
+	switch {
+	case len(parts) == 0:
+		return nil
+	case !d.Judged && !d.OnlyChanges:
+		text += " (--all lists them)"
+	case !d.Judged:
+		text += " reported no change"
+	case d.OnlyChanges && f.pipelines > 0:
+		text = strings.Join(parts, "; ") + " changed nothing"
+	case !d.OnlyChanges:
+		text += " changed nothing"
+	}
+	return []branch{{label: dim("%s", text)}}
+}
+
+// level draws the children of one iteration. Those at depth are drawn without their own.
+func (d treeDrawer) level(nodes []history.Node, depth, rounds int) []branch {
+	var (
+		branches []branch
+		f        folded
+	)
+	for k := 0; k < len(nodes); k++ {
+		n := nodes[k]
+		if closing := d.hostOf(n); closing != 0 {
+			end := k + slices.IndexFunc(nodes[k:], func(o history.Node) bool { return o.Step != nil && o.Index == closing })
+			branches = d.host(branches, &f, nodes[k:end], closing, depth)
+			k = end
+			continue
+		}
+		switch {
+		case n.Pipeline != nil:
+			branches = d.pipeline(append(branches, d.unclaimed(n.Index)...), &f, n.Pipeline, depth)
+		case n.Kind == pipeline.Start && n.Round > 1:
+			branches = append(branches, d.unclaimed(n.Index)...)
+		case n.Kind == pipeline.Start, n.Repeats && !d.differsFromPrevious(n.Index):
+		case d.worthALine(n.Index):
+			branches = append(branches, d.step(n.Index))
+		case n.Kind == pipeline.Pass:
+			f.passes++
+		}
+	}
+	if rounds > 1 && len(branches) > 0 && !d.OnlyChanges {
+		return branches // in each iteration, the count of quiet passes would drown the rest
+	}
+	return append(branches, d.summary(f)...)
+}
+
+// hostOf returns the step of the pass that n ran inside, or 0.
+func (d treeDrawer) hostOf(n history.Node) int {
+	if n.Pipeline == nil {
+		return d.Tree.Steps[n.Index].Within
+	}
+	if n.Host == "" {
+		return 0
+	}
+	return n.Run.Closing
+}
+
+func (d treeDrawer) differsFromPrevious(i int) bool {
+	before, after := d.Snapshot(i-1), d.Snapshot(i)
+	return d.Judged && (!after.Readable() || before.Readable() && before.Program != after.Program)
+}
+
+func (d treeDrawer) worthALine(i int) bool {
+	if !d.Judged {
+		return d.All || d.Coverage != pipeline.All && d.Steps[i].Kind == pipeline.Pass
+	}
+	return d.All || d.Steps[i].Verdict != hlodiff.Identical
+}
+
+func (d treeDrawer) step(i int) branch {
+	s := &d.Steps[i]
+	label := join(dim("%s ", d.Number(i)), plain("%s", s.Pass))
+	if s.Kind == pipeline.Inside {
+		if label = dim("%s %s", d.Number(i), s.Label); d.Tree.Steps[i].Within == 0 {
+			label = dim("%s %s: %s", d.Number(i), s.Pass, s.Label)
+		}
+	}
+	if !d.Judged {
+		return branch{label: label}
+	}
+	return d.sameReason(compared(label, &s.Comparison), i)
+}
+
+// sameReason shortens a reason that the step before has just given.
+func (d treeDrawer) sameReason(b branch, i int) branch {
+	if s := &d.Steps[i]; s.Verdict == hlodiff.Unknown && i > 1 && d.Steps[i-1].Reason == s.Reason && d.Steps[i-2].Reason == s.Reason {
+		b.remark = red("unknown")
+	}
+	return b
+}
+
+// unclaimed draws a change that is first seen at a pipeline's start, as that is no doing of the pipeline's.
+func (d treeDrawer) unclaimed(i int) []branch {
+	s := &d.Steps[i]
+	if s.Kind != pipeline.Start || !d.Judged || s.Verdict == hlodiff.Identical {
+		return nil
+	}
+	what := "between pipelines"
+	switch {
+	case s.Verdict == hlodiff.Unknown && i > 0 && d.Steps[i-1].Reason == s.Reason && !d.All:
+		return nil
+	case s.Verdict == hlodiff.Unknown:
+		what = "up to the start of " + s.Path[len(s.Path)-1]
+	case s.Pass != "":
+		what = "its own work"
+	}
+	return []branch{compared(join(dim("%s ", d.Number(i)), plain("(%s)", what)), &s.Comparison)}
+}
+
+// host draws a pass with what ran inside it.
+func (d treeDrawer) host(branches []branch, f *folded, inside []history.Node, closing, depth int) []branch {
+	b := d.step(closing)
+	var quiet folded
+	for _, n := range inside {
+		if n.Pipeline != nil {
+			b.below = d.pipeline(append(b.below, d.unclaimed(n.Index)...), &quiet, n.Pipeline, depth+1)
+		} else if d.worthALine(n.Index) {
+			b.below = append(b.below, d.step(n.Index))
+		}
+	}
+	if len(b.below) == 0 && !d.worthALine(closing) {
+		f.passes++
+		return branches
+	}
+	if depth == d.Depth {
+		b.below = nil
+	}
+	return append(branches, b)
+}
+
+func (d treeDrawer) pipeline(branches []branch, f *folded, p *history.Pipeline, depth int) []branch {
+	b := branch{label: bold("%s", p.Name), counts: transition(p.In, p.Out)}
+	if p.Inferred {
+		b.label = join(b.label, dim(" ?"))
+	}
+	if p.Rerun != nil {
+		b.label = join(b.label, plain(" ×%d, ", p.Iterations), fixpoint(p.Rerun))
+	}
+	if d.isQuiet(p) && !d.All && !p.Run.Unfinished {
+		f.pipelines++
+		return branches
+	}
+	switch {
+	case depth == d.Depth:
+	case p.Rerun == nil:
+		b.below = d.level(p.Children, depth+1, 1)
+	default:
+		b.below = d.iterations(p, depth+1)
+	}
+	return append(branches, b)
+}
+
+func (d treeDrawer) isQuiet(p *history.Pipeline) bool {
+	if !d.Judged {
+		return d.OnlyChanges && !slices.ContainsFunc(d.Steps[p.Run.First():p.Run.Last()+1], func(s history.Step) bool { return s.Kind == pipeline.Pass })
+	}
+	for i := p.Run.First(); i <= p.Run.Last(); i++ {
+		if d.Steps[i].Verdict != hlodiff.Identical && (i > p.Run.First() || d.Steps[i].Kind != pipeline.Start) {
+			return false
+		}
+	}
+	return p.Rerun == nil || !p.HitLimit
+}
+
+func fixpoint(r *history.Rerun) spans {
+	switch {
+	case r.Fixpoint == history.Cycle && r.HitLimit:
+		return red("cycle, stopped at the limit")
+	case r.Fixpoint == history.Cycle || r.Fixpoint == history.Limit:
+		return red("%s", r.Fixpoint)
+	case r.Fixpoint == history.UnknownFixpoint:
+		return dim("outcome unknown")
+	}
+	return green("%s", r.Fixpoint)
+}
+
+// iterations draws each round of a fixpoint, but a cycle's rounds only once.
+func (d treeDrawer) iterations(p *history.Pipeline, depth int) []branch {
+	var branches []branch
+	rest := p.Children
+	tag := len(fmt.Sprint("#", p.Iterations, "  "))
+	for round := 1; round <= p.Iterations; round++ {
+		if p.Fixpoint == history.Cycle && round == p.CycleFrom+p.CyclePeriod && !d.All {
+			branches = append(branches, branch{label: dim("#%d to #%d repeat that", round, p.Iterations)})
+			break
+		}
+		end := slices.IndexFunc(rest, func(n history.Node) bool { return n.Round > round })
+		if end < 0 {
+			end = len(rest)
+		}
+		lines := d.level(rest[:end], depth, p.Iterations)
+		if rest = rest[end:]; len(lines) == 0 || d.Judged && len(lines) == 1 && lines[0].counts == nil && !d.OnlyChanges {
+			lines = []branch{{label: dim("no change")}}
+		}
+		for k, line := range lines {
+			mark := ""
+			if line.continues = k > 0; k == 0 {
+				mark = fmt.Sprint("#", round)
+			}
+			line.label = join(plain("%-*s", tag, mark), line.label)
+			branches = append(branches, line)
+		}
+	}
+	if p.Fixpoint == history.Cycle {
+		branches = append(branches, branch{label: red("these undo each other: %s", all(p.CyclePasses))})
+	}
+	return branches
+}
+
+func (p *Printer) totals(t *history.Tree) {
+	h, n := t.History, t.Totals
+	p.line()
+	line := plain("%s: %s changed, %s reprint, %s identical", plural(n.Changed+n.Reprint+n.Identical+n.Unknown, "pass"),
+		number(n.Changed), number(n.Reprint), number(n.Identical))
+	if n.Unknown > 0 {
+		line = join(line, plain(", "), red("%s unknown", number(n.Unknown)))
+	}
+	if n.Outside > 0 {
+		line = join(line, plain("; %s outside any dumped pass", plural(n.Outside, "change")))
+	}
+	p.line(line)
+	largest := h.Largest(5)
+	if len(largest) == 0 {
+		return
+	}
+	p.line(plain("Largest changes:"))
+	rows := &table{indent: "  ", right: []int{0, 2}}
+	for _, i := range largest {
+		s := &h.Steps[i]
+		rows.add(plain("%s", signed(int(s.Instructions-s.InstructionsBefore))), join(dim("%s ", h.Number(i)), plain("%s", s.Pass)),
+			transition(s.InstructionsBefore, s.Instructions))
+	}
+	p.table(rows)
+}

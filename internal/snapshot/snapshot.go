@@ -1,0 +1,184 @@
+// Package snapshot turns a dump's files into modules, in parallel and in bounded memory.
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"xladump/internal/dump"
+	"xladump/internal/filename"
+	"xladump/internal/hlo"
+)
+
+// ErrMissing is the error for a nil file.
+var ErrMissing = errors.New("the file is not in the dump")
+
+// Loader loads snapshots. Those from one Loader share their equal
+// computations. The zero value is ready, and safe for concurrent use.
+type Loader struct {
+	parser      hlo.Parser
+	read, total atomic.Int64
+}
+
+// Loaded is a module, or the reason why there is none.
+type Loaded struct {
+	*hlo.Module
+	Err error
+}
+
+// Progress returns how many bytes have been read, of those asked for so far.
+func (l *Loader) Progress() (read, total int64) { return l.read.Load(), l.total.Load() }
+
+// Load loads one snapshot. An error names the file.
+func (l *Loader) Load(f *dump.File) (*hlo.Module, error) {
+	t := l.newTask(f)
+	if t.Err == nil {
+		l.parse(t)
+	}
+	return t.Module, t.Err
+}
+
+// LoadPair loads two snapshots at once.
+func (l *Loader) LoadPair(a, b *dump.File) (*hlo.Module, *hlo.Module, error) {
+	var pair [2]Loaded
+	for i, loaded := range l.Stream([]*dump.File{a, b}) {
+		if pair[i] = loaded; loaded.Err != nil {
+			return nil, nil, loaded.Err
+		}
+	}
+	return pair[0].Module, pair[1].Module, nil
+}
+
+type task struct {
+	Loaded
+	file   *dump.File
+	size   int64
+	repeat bool // as long as the file before it, so most likely equal to it
+	digest hlo.Digest
+	done   chan struct{}
+}
+
+func (l *Loader) newTask(f *dump.File) *task {
+	t := &task{file: f, done: make(chan struct{})}
+	switch {
+	case f == nil:
+		t.Err = ErrMissing
+	case f.Format == filename.XZText:
+		t.fail(errors.New("compressed with xz, which is not read: unpack it with `xz -d`"))
+	case f.Format != filename.Text:
+		t.Err = ErrNotText
+	default:
+		size, err := f.Size()
+		if t.fail(err); err == nil {
+			t.size = size
+			l.total.Add(size)
+		}
+	}
+	return t
+}
+
+// ErrNotText is the error for a snapshot that was dumped only as a proto or a picture.
+var ErrNotText = errors.New("the snapshots were dumped as protos or pictures, not as text; add --xla_dump_hlo_as_text to XLA_FLAGS")
+
+func (t *task) fail(err error) {
+	if err != nil {
+		t.Err = fmt.Errorf("%s: %w", t.file.Base, err)
+	}
+}
+
+func (l *Loader) open(t *task, use func(io.Reader) error) {
+	r, err := t.file.Open()
+	if err == nil {
+		err = errors.Join(use(r), r.Close())
+	}
+	l.read.Add(t.size)
+	t.fail(err)
+}
+
+func (l *Loader) parse(t *task) {
+	l.open(t, func(r io.Reader) (err error) {
+		t.Module, err = l.parser.Read(r)
+		return err
+	})
+}
+
+func (l *Loader) hash(t *task) {
+	l.open(t, func(r io.Reader) (err error) {
+		t.digest, err = l.parser.Hash(r)
+		return err
+	})
+}
+
+// Stream yields each file's module in order, while reading ahead on all cores.
+// A file equal to the one before it yields the same *hlo.Module.
+//
+// Most files are such repeats. One as long as the file before it is only
+// hashed, and is read again for parsing in the rare case that it differs.
+func (l *Loader) Stream(files []*dump.File) iter.Seq2[int, Loaded] {
+	return func(yield func(int, Loaded) bool) {
+		ctx, cancel := context.WithCancel(context.Background())
+		defer cancel()
+		tasks := make([]*task, len(files))
+		var fresh, repeats []*task
+		budget := int64(16 << 20)
+		for i, f := range files {
+			t := l.newTask(f)
+			tasks[i], budget = t, max(budget, 2*t.size)
+			switch t.repeat = i > 0 && t.size > 0 && t.size == tasks[i-1].size; {
+			case t.Err != nil:
+				close(t.done)
+			case t.repeat:
+				repeats = append(repeats, t)
+			default:
+				fresh = append(fresh, t)
+			}
+		}
+		// Parsed modules that wait for their turn are what takes memory.
+		waiting := semaphore.NewWeighted(budget)
+		go dispatch(ctx, fresh, waiting, l.parse)
+		go dispatch(ctx, repeats, nil, l.hash)
+
+		var previous *hlo.Module
+		for i, t := range tasks {
+			<-t.done
+			switch {
+			case !t.repeat:
+				waiting.Release(t.size)
+			case t.Err != nil:
+			case previous != nil && previous.Digest == t.digest:
+				t.Module = previous
+			default:
+				l.total.Add(t.size)
+				l.parse(t)
+			}
+			loaded := t.Loaded
+			previous, t.Module = t.Module, nil
+			if !yield(i, loaded) {
+				return
+			}
+		}
+	}
+}
+
+// dispatch runs the tasks in order, one for each core at a time. With a
+// semaphore, each first acquires its size.
+func dispatch(ctx context.Context, tasks []*task, bytes *semaphore.Weighted, run func(*task)) {
+	cores := semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+	for _, t := range tasks {
+		if bytes != nil && bytes.Acquire(ctx, t.size) != nil || cores.Acquire(ctx, 1) != nil {
+			return
+		}
+		go func() {
+			defer cores.Release(1)
+			run(t)
+			close(t.done)
+		}()
+	}
+}

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
 	"xladump/internal/dump"
 	"xladump/internal/history"
-	"xladump/internal/render/json"
 	"xladump/internal/render/text"
 	"xladump/internal/vocab"
 	"xladump/internal/xlaflags"
@@ -165,63 +163,15 @@ func each[T any](a *app, histories []*history.History, analyse func(*history.His
 	return results, nil
 }
 
-// maxWarnings keeps a folder of many damaged modules from burying the result.
-const maxWarnings = 12
-
-// warn prints each warning once.
-func (a *app) warn(warnings ...string) {
-	for _, warning := range warnings {
-		if len(a.warned) > maxWarnings || slices.Contains(a.warned, warning) {
-			continue
-		}
-		if a.warned = append(a.warned, warning); len(a.warned) > maxWarnings {
-			warning = "further warnings are left out; -m shows those of one module"
-		}
-		a.progress.pause(func() { fmt.Fprintln(a.Err, "xladump: warning:", text.Safe(warning)) })
+// analyseEach runs an analysis on each selected module of a dump, and prints the results.
+func analyseEach[T any](a *app, path string, analyse func(*history.History) (T, error), show func(*text.Printer, T)) error {
+	histories, err := a.outlines(path, "")
+	if err != nil {
+		return err
 	}
-}
-
-// modules is the JSON of a command that gives one result for each module.
-type modules[T any] struct {
-	Modules []T `json:"modules"`
-	Others  int `json:"other_modules"`
-}
-
-// emitEach prints one result for each module.
-func emitEach[T any](a *app, results []T, show func(*text.Printer, T)) error {
-	return a.emit(modules[T]{results, len(a.dumps[0].Compilations) - len(results)}, func(p *text.Printer) {
-		for i, result := range results {
-			if i > 0 {
-				p.Separator()
-			}
-			show(p, result)
-		}
-	})
-}
-
-// emit prints a result: as JSON, or else through show.
-func (a *app) emit(result any, show func(*text.Printer)) error {
-	a.progress.stop()
-	if a.json {
-		return json.Write(a.Out, result)
+	results, err := each(a, histories, analyse)
+	if err != nil {
+		return err
 	}
-	colour := a.colour == "always" ||
-		a.colour == "auto" && a.Getenv("NO_COLOR") == "" && a.Getenv("TERM") != "dumb" && isTerminal(a.Out)
-	p := text.New(a.Out, colour)
-	if a.chosen != nil {
-		p.Chosen(a.chosen.selector, a.chosen.others, a.chosen.dumps)
-	}
-	show(p)
-	return p.Flush()
-}
-
-// emitRaw is emit for output that another program reads, which must hold nothing else.
-func (a *app) emitRaw(result any, raw string) error {
-	if a.chosen != nil && !a.json {
-		p := text.New(a.Err, false)
-		p.Chosen(a.chosen.selector, a.chosen.others, a.chosen.dumps)
-		a.progress.pause(func() { _ = p.Flush() })
-		a.chosen = nil
-	}
-	return a.emit(result, func(p *text.Printer) { p.Text(raw) })
+	return emitEach(a, results, len(a.dumps[0].Compilations), show)
 }

@@ -20,7 +20,7 @@ func (a *app) passesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return emitEach(a, histories, (*text.Printer).Passes)
+			return emitEach(a, histories, len(a.dumps[0].Compilations), (*text.Printer).Passes)
 		},
 	}
 	namesOnlyFlag(c, &namesOnly)

@@ -33,7 +33,7 @@ not by its text or its own report. What changed nothing is folded away.`,
 			for i, h := range histories {
 				trees[i] = h.Nest()
 			}
-			return emitEach(a, trees, func(p *text.Printer, t *history.Tree) { p.Tree(t, options) })
+			return emitEach(a, trees, len(a.dumps[0].Compilations), func(p *text.Printer, t *history.Tree) { p.Tree(t, options) })
 		},
 	}
 	c.Flags().BoolVarP(&options.All, "all", "a", false, "unfold what changed nothing")

@@ -37,7 +37,8 @@ func (d *Dump) collectStream(c *collector, raw io.Reader, seekable *io.SectionRe
 		head, text = peek(decodeText(r), 4096)
 	}
 	lone, isLone := loneName(d.Path, head)
-	if isLone = isLone && !isZip && !isTar; isLone && seekable != nil {
+	isLone = isLone && !isZip && !isTar
+	if c.lone = isLone; isLone && seekable != nil {
 		file := NewFile(d.Path)
 		file.Name = lone
 		c.addDecoded(file)

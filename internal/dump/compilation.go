@@ -18,11 +18,14 @@ type Compilation struct {
 	Folder  string           // within the dump, below what all its compilations share
 	Backend filename.Backend // empty unless the file names give it away
 
+	Lone bool // it is one file, given by itself
+
 	Input, Result    *File
 	Steps            []*File // in the order they were written
 	Stages           []*File
 	BufferAssignment *File
 	LiveRange        *File
+	MemoryReport     *File
 
 	// Collision is the first of two different files for one step or one result:
 	// the mark of two runs in one folder.
@@ -114,6 +117,8 @@ func (c *Compilation) add(f *File) {
 		keep(&c.BufferAssignment)
 	case filename.LiveRange:
 		keep(&c.LiveRange)
+	case filename.MemoryReport:
+		keep(&c.MemoryReport)
 	case filename.DebugOptions:
 		keep(&c.options)
 	case filename.Stage:
@@ -186,11 +191,29 @@ func (c *Compilation) absorb(next *Compilation) {
 		midway.Scope = "before_optimizations"
 		c.Stages = append(c.Stages, &midway)
 	}
-	c.Result, c.BufferAssignment, c.LiveRange = next.Result, next.BufferAssignment, next.LiveRange
+	c.Result, c.BufferAssignment, c.LiveRange, c.MemoryReport = next.Result, next.BufferAssignment, next.LiveRange, next.MemoryReport
 	c.options, c.Collision = cmp.Or(c.options, next.options), cmp.Or(c.Collision, next.Collision)
 	c.Backend = cmp.Or(next.Backend, c.Backend)
 }
 
 func (c *Compilation) isEmpty() bool {
 	return c.Latest() == nil && len(c.Stages) == 0 && c.BufferAssignment == nil
+}
+
+// Function returns the name of the function that was compiled.
+func (c *Compilation) Function() string { return FunctionOf(c.Name) }
+
+// FunctionOf returns a module's name without the numbers that TensorFlow, PyTorch/XLA and
+// older JAX add for each compilation, as in SyncTensorsGraph.1033.
+func FunctionOf(name string) string {
+	for {
+		dot := strings.LastIndexByte(name, '.')
+		if _, err := strconv.ParseUint(name[dot+1:], 10, 64); dot <= 0 || err != nil {
+			break
+		}
+		name = name[:dot]
+	}
+	// TensorFlow appends the cluster's attributes, some of which vary with the arguments.
+	name, _, _ = strings.Cut(name, "__Xla")
+	return name
 }

@@ -26,8 +26,8 @@ type Dump struct {
 	Compilations []*Compilation // by folder, then id
 	Folders      []string       // that hold compilations; each is a dump of its own
 	Files        int
-	Ignored      int // files that are not HLO
-	Warnings     []string
+	Ignored      int      // files that are not HLO
+	Warnings     []string // each is about files that could not be taken in
 
 	closers []io.Closer
 }

@@ -16,6 +16,7 @@ type collector struct {
 	groups map[groupKey]*[]*File
 	block  []File // files are allocated in blocks, as there can be 100,000
 
+	lone      bool
 	files     int
 	kinds     [filename.Mosaic + 1]int
 	examples  []string // of ignored files
@@ -35,11 +36,8 @@ func (c *collector) warn(format string, args ...any) {
 }
 
 func (c *collector) damaged(err error) {
-	c.warn("%s (%v); only the files before the damage are read", DamagedArchive, err)
+	c.warn("the archive is truncated or damaged (%v); only the files before the damage are read", err)
 }
-
-// DamagedArchive begins the warning about an archive that ends early.
-const DamagedArchive = "the archive is truncated or damaged"
 
 func (c *collector) add(in *folder, base string) {
 	name := filename.Decode(base)
@@ -112,7 +110,7 @@ func (c *collector) finish(d *Dump) {
 		}
 	}
 	for _, compilation := range d.Compilations {
-		compilation.Input = cmp.Or(compilation.Input, compilation.earlyStage())
+		compilation.Input, compilation.Lone = cmp.Or(compilation.Input, compilation.earlyStage()), c.lone
 		if compilation.Backend == "" && compilation.build != "" {
 			compilation.Backend = filename.TPU
 		}

@@ -61,7 +61,7 @@ func (d *Dump) Select(selector string) ([]*Compilation, error) {
 	case All:
 		return d.Compilations, nil
 	}
-	found := d.Matching(selector)
+	found := d.matching(selector)
 	switch len(found) {
 	case 0:
 		return nil, d.noSuchModule(selector)
@@ -71,8 +71,8 @@ func (d *Dump) Select(selector string) ([]*Compilation, error) {
 	return nil, fmt.Errorf("-m %s fits %d modules; pick one of %s", selector, len(found), listSelectors(found))
 }
 
-// Matching returns every compilation that a selector fits. A name may lack its jit_.
-func (d *Dump) Matching(selector string) []*Compilation {
+// matching returns every compilation that a selector fits. A name may lack its jit_.
+func (d *Dump) matching(selector string) []*Compilation {
 	for _, prefix := range []string{"", "jit_"} {
 		found := slices.DeleteFunc(slices.Clone(d.Compilations), func(c *Compilation) bool { return !c.fits(selector, prefix) })
 		if len(found) > 0 {
@@ -123,4 +123,19 @@ func listSelectors(compilations []*Compilation) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(selectors, ", "), len(compilations)-most)
 	}
 	return strings.Join(selectors, ", ")
+}
+
+// SelectFunction returns every compilation of the functions that a selector fits.
+func (d *Dump) SelectFunction(selector string) ([]*Compilation, error) {
+	functions := []string{selector}
+	for _, c := range d.matching(selector) {
+		functions = append(functions, c.Function())
+	}
+	found := slices.DeleteFunc(slices.Clone(d.Compilations), func(c *Compilation) bool {
+		return selector != All && !slices.Contains(functions, c.Function())
+	})
+	if len(found) == 0 {
+		return nil, d.noSuchModule(selector)
+	}
+	return found, nil
 }

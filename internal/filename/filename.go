@@ -24,6 +24,7 @@ const (
 	Stage                        // another whole-module stage, such as after_codegen
 	BufferAssignment             // allocations, and in older versions their live ranges
 	LiveRange                    // live ranges, in newer versions
+	MemoryReport                 // XLA's own summary of the allocations
 	DebugOptions                 // the flags that differ from their defaults
 	BackendSign                  // not HLO, but only one backend writes it
 	LLO                          // a TPU dump of --xla_jf_dump_to
@@ -174,6 +175,9 @@ func (n *Name) cutCompanion(stem string, isHLO bool) (module string, ok bool) {
 	case strings.HasSuffix(last, "after_optimizations-live-range"):
 		n.Kind = LiveRange
 		return n.cutResult(strings.TrimSuffix(stem, "-live-range"))
+	case strings.HasSuffix(last, "after_optimizations-memory-usage-report"):
+		n.Kind = MemoryReport
+		return n.cutResult(strings.TrimSuffix(stem, "-memory-usage-report"))
 	default:
 		return "", false
 	}

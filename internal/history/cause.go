@@ -153,3 +153,14 @@ func (h *History) findStop() *Stop {
 	}
 	return stop
 }
+
+// Gap is the Cause of whatever happened between two snapshots, where none between them can be read.
+func (h *History) Gap(from, to int) Cause {
+	c := h.Cause(from, to)
+	before := "result"
+	if to < h.End() {
+		before = "step " + h.Describe(to)
+	}
+	c.Pass, c.Between = "", &Between{h.after(from), before, true}
+	return c
+}

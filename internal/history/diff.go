@@ -97,3 +97,20 @@ func describe(before, after *hlo.Module, options DiffOptions) (*hlodiff.Diff, []
 	}
 	return d, linediff.Unified(linediff.Lines(text(before), text(after)))
 }
+
+// FirstChange returns the first of the runs that changed the program, or else
+// the last, with the modules before and after it.
+func (r *Reader) FirstChange(h *History, runs []Run) (run Run, before, after *hlo.Module, err error) {
+	for _, run = range runs {
+		if before, err = r.LoadAt(h, run.From); err == nil {
+			after, err = r.LoadAt(h, run.To)
+		}
+		if err == nil && (run.Problem != "" || run.Hidden) {
+			err = fmt.Errorf("cannot tell what %s did: %s", run.Title, cmp.Or(run.Problem, HiddenPasses))
+		}
+		if err != nil || before.Fingerprint.Program != after.Fingerprint.Program {
+			break
+		}
+	}
+	return run, before, after, err
+}

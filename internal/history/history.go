@@ -285,3 +285,20 @@ func (h *History) Sightings() []vocab.Sighting { return vocab.Sightings(h.names,
 func (h *History) IsDisabled(name string) bool {
 	return slices.ContainsFunc(h.Flags[xlaflags.Disable], func(entry string) bool { return filename.Spell(entry) == filename.Spell(name) })
 }
+
+// FilesAt returns the files at some indices, with nil for those that the dump lacks.
+func (h *History) FilesAt(indices []int) []*dump.File {
+	files := make([]*dump.File, len(indices))
+	for k, i := range indices {
+		files[k] = h.File(i)
+	}
+	return files
+}
+
+// Latest returns the index of the result, or else of the last snapshot before it.
+func (h *History) Latest() int {
+	if h.Files.Result == nil && (len(h.Steps) > 0 || h.Files.Input != nil) {
+		return h.End() - 1
+	}
+	return h.End()
+}

@@ -74,7 +74,7 @@ func (h *History) runAt(i int) Run {
 
 func (h *History) pipelineRun(p *pipeline.Pipeline) Run {
 	r := Run{Title: "pipeline " + p.Name, Pass: Name(p.Name), IsPipeline: true, Path: p.Path[:len(p.Path)-1], Iteration: 1}
-	r.From, r.To = h.span(p)
+	r.From, r.To = h.Span(p)
 	r.Step = Count(h.Steps[r.To].Step)
 	r.Title += " (" + h.Number(p.First()) + ".." + h.Number(r.To) + ")"
 	r.Hidden = h.Coverage == pipeline.Filtered && (r.From != p.First() || r.To != p.Closing && h.names[r.To].Before != filename.PipelineEnd)

@@ -134,7 +134,7 @@ func (h *History) nest(nodes []pipeline.Node) []Node {
 			nested[k].Step = &h.Steps[n.Step]
 			continue
 		}
-		from, to := h.span(p)
+		from, to := h.Span(p)
 		nested[k].Pipeline = &Pipeline{
 			Name: p.Name, Inferred: p.Inferred, Host: p.Host, Iterations: len(p.Iterations), Rerun: h.rerun(p),
 			In: h.Snapshot(from).Instructions, Out: h.Snapshot(to).Instructions, Children: h.nest(p.Children), Run: p,
@@ -143,8 +143,8 @@ func (h *History) nest(nodes []pipeline.Node) []Node {
 	return nested
 }
 
-// span returns the snapshots just before a pipeline's first pass and after its last.
-func (h *History) span(p *pipeline.Pipeline) (from, to int) {
+// Span returns the snapshots just before a pipeline's first pass and after its last.
+func (h *History) Span(p *pipeline.Pipeline) (from, to int) {
 	if from, to = p.First(), p.Last(); h.Steps[from].Kind != pipeline.Start {
 		from--
 	}

@@ -240,3 +240,33 @@ func (m *Module) Text() string {
 	}
 	return strings.Join(parts, "")
 }
+
+// Signature returns the shapes of the entry's parameters and result, without layouts.
+func (m *Module) Signature() string {
+	var shapes []string
+	for _, parameter := range m.Parameters(m.Entry) {
+		shapes = append(shapes, string(parameter.Shape().Plain()))
+	}
+	return "(" + strings.Join(shapes, ", ") + ") -> " + string(m.Root(m.Entry).Shape().Plain())
+}
+
+// HeaderAttr returns the value of an attribute of the header, or "".
+func (m *Module) HeaderAttr(key string) string {
+	for _, a := range m.Header {
+		if a.Key == key {
+			return a.Value
+		}
+	}
+	return ""
+}
+
+// Count counts the operations of an opcode. An asynchronous pair counts once.
+func (m *Module) Count(opcode string) int {
+	n := 0
+	for in := range m.All() {
+		if in.Is(opcode) {
+			n++
+		}
+	}
+	return n
+}

@@ -1,8 +1,11 @@
 package hlo
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"xladump/internal/nearest"
 )
 
 // opcodes are those of xla/hlo/ir/hlo_opcode.h, with some that older versions had.
@@ -25,12 +28,6 @@ sqrt stochastic-convert subtract tan tanh topk trace transpose triangular-solve 
 // KnownOpcodes returns XLA's opcodes in alphabetical order.
 func KnownOpcodes() []string { return strings.Fields(opcodes) }
 
-// IsKnownOpcode reports whether XLA has the opcode, in its plain or its asynchronous form.
-func IsKnownOpcode(opcode string) bool {
-	plain, _ := PlainOpcode(opcode)
-	return slices.Contains(KnownOpcodes(), opcode) || slices.Contains(KnownOpcodes(), plain) || opcode == "async"
-}
-
 // PlainOpcode returns all-gather for all-gather-start and all-gather-done.
 // counts is false for all but the start, so that one operation counts once.
 func PlainOpcode(opcode string) (plain string, counts bool) {
@@ -49,8 +46,16 @@ func PlainOpcode(opcode string) (plain string, counts bool) {
 // Is reports whether the instruction is one operation of the given opcode:
 // the opcode itself, or the start of its asynchronous form.
 func (i Instr) Is(opcode string) bool {
-	plain, counts := PlainOpcode(i.Opcode())
-	return i.Opcode() == opcode || counts && plain == opcode
+	rest, ok := strings.CutPrefix(i.Opcode(), opcode)
+	return ok && (rest == "" || rest == "-start")
+}
+
+// CheckOpcode returns an error for an opcode that XLA does not have, in its plain or its asynchronous form.
+func CheckOpcode(opcode string) error {
+	if plain, _ := PlainOpcode(opcode); slices.Contains(KnownOpcodes(), plain) || plain == "async" {
+		return nil
+	}
+	return fmt.Errorf("XLA has no opcode %q.%s Opcodes are spelled as in HLO text, such as all-gather or copy", opcode, nearest.Hint(opcode, KnownOpcodes()))
 }
 
 // IsCollective reports whether a plain opcode communicates between devices.

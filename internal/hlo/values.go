@@ -19,6 +19,7 @@ type Values struct {
 	visited   []bool
 	tuples    map[uint64][]numbered
 	budget    int
+	distinct  bool
 }
 
 // OtherValue is the number that an instruction has at a later call of its computation.
@@ -32,10 +33,18 @@ type numbered struct {
 	producer int32
 }
 
-// Values numbers the module's instructions.
-func (m *Module) Values() *Values {
+// Values numbers the module's instructions. Equal operations with side effects
+// get equal numbers, so that numbers can be compared between modules.
+func (m *Module) Values() *Values { return m.number(false) }
+
+// DistinctValues is Values, but each operation with a side effect, such as
+// drawing random numbers, has a number of its own.
+func (m *Module) DistinctValues() *Values { return m.number(true) }
+
+func (m *Module) number(distinct bool) *Values {
 	v := &Values{
-		Of: make([]uint64, m.Len()), Order: make([]int32, 0, m.Len()), m: m, producers: make([]int32, m.Len()),
+		distinct: distinct,
+		Of:       make([]uint64, m.Len()), Order: make([]int32, 0, m.Len()), m: m, producers: make([]int32, m.Len()),
 		visited: make([]bool, len(m.Computations)), tuples: map[uint64][]numbered{},
 		// Nested calls can multiply without bound, so only so many are followed again.
 		budget: 8*m.Len() + 1<<16,
@@ -100,6 +109,10 @@ func (v *Values) numberInstr(in Instr, operands, args []numbered, scope uint64) 
 	case "fusion", "call":
 		if len(callees) == 1 && (!v.visited[callees[0]] || v.budget > 0) {
 			return v.number(int(callees[0]), operands, own.value)
+		}
+	case "rng", "rng-get-and-update-state", "infeed", "recv", "custom-call":
+		if v.distinct && (in.Opcode() != "custom-call" || in.Attr("custom_call_has_side_effect") == "true") {
+			own.value = Mix(own.value, uint64(in.ID()))
 		}
 	case "tuple":
 		if in.IsRoot() {

@@ -119,6 +119,9 @@ func follow(in hlo.Instr, from, to *side) (Link, bool) {
 	return Link{to.ByID(id), from.partner[in.ID()] == none}, true
 }
 
+// ComputationFate returns the newer computation that an older one became, or -1.
+func (m *Match) ComputationFate(before int) int { return int(m.old.computation[before]) }
+
 // IsGuess reports whether a link rests on likeness alone: the two have neither
 // the same name, nor the same value, nor operands that are linked in turn.
 func (m *Match) IsGuess(before, after hlo.Instr) bool {

@@ -1,0 +1,59 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"xladump/internal/filename"
+	"xladump/internal/pipeline"
+	"xladump/internal/xlaflags"
+)
+
+// enabled checks one name of --xla_enable_hlo_passes_only: it must have run.
+func (j judge) enabled(name string) Finding { return j.across(name, subject.enabled) }
+
+func (s subject) enabled() Finding {
+	runs := s.runs(s.here)
+	switch {
+	case s.ByID:
+		return s.disabled()
+	case len(runs) > 0 && s.respelled() == s.text:
+		return Finding{Status: Ran, Evidence: "it ran: " + runs[0].Title}
+	case !s.isKnown() || len(runs) > 0:
+		return s.unknown()
+	case !s.absenceShows():
+		return Finding{Status: Unproven, Evidence: s.cannotShow(), Advice: captureAll}
+	}
+	return Finding{Status: NotRun, Evidence: "it is a known pass, but it did not run",
+		Advice: "a pass in a nested pipeline runs only if that pipeline is listed too"}
+}
+
+// notEnabled finds passes that ran although --xla_enable_hlo_passes_only lists neither them nor their pipeline.
+func (j judge) notEnabled(enabled []string) []Finding {
+	const most = 10
+	var listed []string
+	for _, entry := range enabled {
+		filter := xlaflags.ParseFilter(entry)
+		if filter.ByID {
+			return nil // any pass may be the one it means
+		}
+		listed = append(listed, filename.Spell(entry), filename.Spell(filter.Name))
+	}
+	var findings []Finding
+	for _, e := range j.cases {
+		for i, s := range e.here.Steps {
+			pass := string(s.Pass)
+			if len(listed) == 0 || len(findings) == most || s.Kind != pipeline.Pass || s.Repeats ||
+				slices.Contains(listed, pass) || slices.Contains(listed, e.here.File(i).Scope) {
+				continue
+			}
+			listed = append(listed, pass)
+			findings = append(findings, Finding{
+				Name: pass, Status: StillRan, Module: e.here.Selector,
+				Evidence: fmt.Sprintf("it ran (%s), although --xla_enable_hlo_passes_only does not list it", e.here.Describe(i)),
+				Advice:   "the flag never arrived: set XLA_FLAGS before the backend starts",
+			})
+		}
+	}
+	return findings
+}

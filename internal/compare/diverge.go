@@ -1,0 +1,266 @@
+package compare
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"xladump/internal/history"
+	"xladump/internal/hlodiff"
+	"xladump/internal/linediff"
+	"xladump/internal/pipeline"
+)
+
+// Divergence is a point after which two compilations hold different programs.
+type Divergence struct {
+	history.Cause
+	// AtInput is set when the inputs already differ, so that no pass is to blame.
+	AtInput bool `json:"at_input"`
+	// Side is where the cause changed the program: a, b, or both with different results.
+	Side  string        `json:"side"`
+	FileA history.Name  `json:"file_a"`
+	FileB history.Name  `json:"file_b"`
+	Diff  *hlodiff.Diff `json:"diff,omitempty"` // from a's program at that point to b's
+
+	A int `json:"-"` // the snapshots that differ
+	B int `json:"-"`
+}
+
+// Meeting is a point at which two compilations hold the same program again.
+type Meeting struct {
+	A history.Cause `json:"a"`
+	B history.Cause `json:"b"`
+}
+
+// state is one program in a compilation's succession of programs.
+type state struct {
+	program uint64
+	at      int // the first snapshot that holds it
+	cause   history.Cause
+}
+
+// track is one side: its programs, and where its passes stand among both sides'.
+type track struct {
+	*history.History
+	states []state
+	ranks  map[int]int // snapshot → place in the merged order
+}
+
+func newTrack(h *history.History) *track {
+	t := &track{History: h}
+	from := history.Input
+	for _, i := range h.Timeline() {
+		s := h.Snapshot(i)
+		switch {
+		case !s.Readable():
+			continue
+		case i == history.Input:
+			t.states = append(t.states, state{program: s.Program, at: i})
+		case len(t.states) == 0:
+			t.states = append(t.states, state{s.Program, i, h.Gap(history.Input, i)})
+		case s.Program != t.states[len(t.states)-1].program:
+			t.states = append(t.states, state{s.Program, i, h.Cause(from, i)})
+		}
+		from = i
+	}
+	return t
+}
+
+// sequence lists what the files show to have run, in order, and the snapshot
+// that each entry has, if any. A pass that is only announced still tells the order.
+func (t *track) sequence() (keys []string, snapshots []int) {
+	const announced = history.Input - 1
+	add := func(s *history.Step, name string, snapshot int) {
+		key := strings.Join(s.Path[max(len(s.Path)-1, 0):], "") + "#" + strconv.Itoa(s.Iteration) + "/" + name
+		if n := len(keys); n > 0 && keys[n-1] == key && snapshots[n-1] == announced {
+			keys, snapshots = keys[:n-1], snapshots[:n-1]
+		}
+		keys, snapshots = append(keys, strings.ReplaceAll(key, "\n", " ")), append(snapshots, snapshot)
+	}
+	for i := range t.Steps {
+		s, f := &t.Steps[i], t.File(i)
+		if add(s, f.After+s.Label, i); s.Kind != pipeline.Inside {
+			add(s, f.Before, announced)
+		}
+	}
+	return append(keys, "result"), append(snapshots, t.End())
+}
+
+// align merges the two orders of passes, so that a step of one can be placed among the other's.
+func align(a, b *track) {
+	keysA, snapshotsA := a.sequence()
+	keysB, snapshotsB := b.sequence()
+	a.ranks, b.ranks = map[int]int{}, map[int]int{}
+	// Nothing orders what runs on one side only, so all of it between two shared passes gets one rank.
+	rank := 1
+	for _, line := range linediff.Lines(strings.Join(keysA, "\n"), strings.Join(keysB, "\n")) {
+		if line.Op == linediff.Same {
+			rank++
+		}
+		if line.Op != linediff.Added {
+			a.ranks[snapshotsA[0]], snapshotsA = rank, snapshotsA[1:]
+		}
+		if line.Op != linediff.Deleted {
+			b.ranks[snapshotsB[0]], snapshotsB = rank, snapshotsB[1:]
+		}
+		if line.Op == linediff.Same {
+			rank++
+		}
+	}
+}
+
+// course is how two compilations part and meet.
+type course struct {
+	partings []*Divergence
+	meetings []Meeting
+}
+
+func trace(a, b *track) course {
+	var c course
+	if len(a.states) == 0 || len(b.states) == 0 {
+		return c
+	}
+	align(a, b)
+	i, j, together := 0, 0, a.states[0].program == b.states[0].program
+	if !together {
+		d := &Divergence{Side: "both", A: a.states[0].at, B: b.states[0].at}
+		if d.AtInput = d.A == history.Input && d.B == history.Input; d.AtInput {
+			d.Step = history.NoCount
+			c.partings = append(c.partings, d)
+		} else if i, j, together = meet(a, b, 0, 0); !together || i > 0 && j > 0 {
+			// A side that lacks its input begins later, and never with the other's program.
+			late := a
+			if a.states[0].at == history.Input {
+				late = b
+			}
+			d.Cause = late.states[0].cause
+			d.A, d.B = a.stateAt(late.ranks[late.states[0].at]).at, b.stateAt(late.ranks[late.states[0].at]).at
+			c.partings, i, j, together = append(c.partings, d), 0, 0, false
+		}
+	}
+	for {
+		if !together {
+			if i, j, together = meet(a, b, i, j); !together {
+				return c
+			}
+			c.meetings = append(c.meetings, Meeting{a.states[i].cause, b.states[j].cause})
+		}
+		if i == len(a.states)-1 && j == len(b.states)-1 {
+			return c
+		}
+		if nextI, nextJ, ok := advance(a, b, i, j); ok {
+			i, j = nextI, nextJ
+			continue
+		}
+		d := part(a, b, i, j)
+		if d == nil {
+			return c
+		}
+		c.partings, together = append(c.partings, d), false
+		if d.Side != "b" {
+			i++
+		}
+		if d.Side != "a" {
+			j++
+		}
+	}
+}
+
+// stateAt returns the program that a side holds at a rank.
+func (t *track) stateAt(rank int) state {
+	later := slices.IndexFunc(t.states, func(s state) bool { return t.ranks[s.at] > rank })
+	if later < 0 {
+		later = len(t.states)
+	}
+	return t.states[max(later-1, 0)]
+}
+
+// meet finds the first program that both sides hold from states i and j on.
+func meet(a, b *track, i, j int) (nextI, nextJ int, ok bool) {
+	for x := i; x < len(a.states); x++ {
+		if y := slices.IndexFunc(b.states[j:], func(s state) bool { return s.program == a.states[x].program }); y >= 0 {
+			return x, j + y, true
+		}
+	}
+	return i, j, false
+}
+
+// advance moves both sides from equal programs to the next equal programs, if
+// nothing that either dump shows tells them apart on the way.
+func advance(a, b *track, i, j int) (nextI, nextJ int, ok bool) {
+	if i+1 < len(a.states) && j+1 < len(b.states) {
+		x, y := a.states[i+1], b.states[j+1]
+		otherPass := a.Coverage == b.Coverage && x.cause.Pass != y.cause.Pass && x.cause.Pass != "" && y.cause.Pass != ""
+		if x.program == y.program && !otherPass {
+			return i + 1, j + 1, true
+		}
+	}
+	if x, ok := catchUp(a, b, i, j); ok {
+		return x, j + 1, true
+	}
+	if y, ok := catchUp(b, a, j, i); ok {
+		return i + 1, y, true
+	}
+	return i, j, false
+}
+
+// catchUp finds the state of fine that coarse reaches in one step, where that
+// step may hide several: passes were not dumped, or made a change without reporting it.
+func catchUp(fine, coarse *track, i, j int) (int, bool) {
+	if j+1 == len(coarse.states) {
+		return 0, false
+	}
+	next := coarse.states[j+1]
+	for x := i + 1; x < len(fine.states); x++ {
+		s := fine.states[x]
+		unseen := next.cause.Between != nil && next.cause.Between.Unseen
+		unreported := coarse.OnlyChanges && !fine.OnlyChanges && fine.ranks[s.at] == coarse.ranks[next.at]
+		if s.program == next.program && (unseen || unreported) {
+			return x, true
+		}
+	}
+	return 0, false
+}
+
+// part names what made the programs differ, given that states i and j are the
+// last equal ones. It returns nil if one side's dump just ends there.
+func part(a, b *track, i, j int) *Divergence {
+	d := &Divergence{A: a.states[i].at, B: b.states[j].at}
+	x, rankA := a.next(i)
+	y, rankB := b.next(j)
+	unseen := func(s state) bool { return s.cause.Between != nil && s.cause.Between.Unseen }
+	switch {
+	case rankA == never && !a.Result.Readable(), rankB == never && !b.Result.Readable():
+		return nil
+	case unseen(x) && rankB != never && a.lastSeenBefore(x.at) <= rankB:
+		// a's dump hides where it changed, so b's pass would be a guess.
+		d.Cause, d.Side, d.A, d.B = x.cause, "both", x.at, b.stateAt(max(rankA, rankB)).at
+	case unseen(y) && rankA != never && b.lastSeenBefore(y.at) <= rankA:
+		d.Cause, d.Side, d.A, d.B = y.cause, "both", a.stateAt(max(rankA, rankB)).at, y.at
+	case rankA != never && rankB != never && x.cause.String() == y.cause.String() && (rankA == rankB || a.Backend != b.Backend):
+		d.Cause, d.Side, d.A, d.B = x.cause, "both", x.at, y.at
+	case rankA < rankB, rankA == rankB && !a.IsDisabled(string(y.cause.Pass)):
+		d.Cause, d.Side, d.A = x.cause, "a", x.at
+	default:
+		d.Cause, d.Side, d.B = y.cause, "b", y.at
+	}
+	return d
+}
+
+const never = 1 << 30
+
+// next returns the state after i and its rank, which is never if there is none.
+func (t *track) next(i int) (state, int) {
+	if i+1 == len(t.states) {
+		return state{}, never
+	}
+	return t.states[i+1], t.ranks[t.states[i+1].at]
+}
+
+// lastSeenBefore returns the rank of the last readable snapshot before one.
+func (t *track) lastSeenBefore(at int) int {
+	for at--; at > history.Input && !t.Snapshot(at).Readable(); {
+		at--
+	}
+	return t.ranks[at]
+}

@@ -1,0 +1,66 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"xladump/internal/timing"
+)
+
+func seconds(s float64) string {
+	switch {
+	case s == 0:
+		return "0"
+	case s < 0.1:
+		return fmt.Sprintf("%.1f ms", s*1000)
+	case s < 1:
+		return fmt.Sprintf("%.0f ms", s*1000)
+	}
+	return fmt.Sprintf("%.1f s", s)
+}
+
+// Timing shows the slowest passes, then the pipelines. limit bounds the passes; 0 also unfolds the pipelines.
+func (p *Printer) Timing(r *timing.Report, limit int) {
+	source := "from XLA's log"
+	if r.Estimated {
+		source = "estimated from file times"
+	}
+	p.line(moduleTitle(r.Module), plain(": "), bold("%s", seconds(r.Seconds)), plain(" in passes, %s", source))
+	share := func(s float64) spans { return plain("%.0f%%", 100*s/max(r.Seconds, 1e-9)) }
+
+	p.heading("By own time")
+	t := &table{indent: "  ", right: []int{0, 1, 2, 3, 4}}
+	t.header("own", "", "total", "runs", "instructions", "")
+	shown, left := top(r.Passes, limit)
+	for _, row := range shown {
+		growth, name := "?", plain("%s", row.Name)
+		if row.Growth != nil {
+			growth = signed(*row.Growth)
+		}
+		if row.IsPipeline {
+			name = join(name, dim(" (pipeline)"))
+		}
+		t.add(plain("%s", seconds(row.Own)), share(row.Own), plain("%s", seconds(row.Total)), plain("%d", row.Runs), plain("%s", growth), name)
+	}
+	p.table(t)
+	p.omitted("  ", left, "passes and pipelines")
+
+	p.heading("In order")
+	t = &table{indent: "  ", right: []int{0, 1, 2, 3}}
+	t.header("total", "", "own", "instructions", "")
+	var visit func(spans []*timing.Span, depth int)
+	visit = func(spans []*timing.Span, depth int) {
+		for _, s := range spans {
+			if limit == 0 || s.Total >= r.Seconds/50 {
+				t.add(plain("%s", seconds(s.Total)), share(s.Total), plain("%s", seconds(s.Own)), transition(s.In, s.Out),
+					plain("%s%s", strings.Repeat("  ", depth), s.Name))
+				visit(s.Children, depth+1)
+			}
+		}
+	}
+	visit(r.Children, 0)
+	if p.table(t); limit > 0 {
+		p.line(dim("  what took under 2%% is left out; --all lists it"))
+	}
+	p.notes(r.Notes)
+}

@@ -49,8 +49,6 @@ type Instruction struct {
 	// Guess is set if any link on the way rests on likeness alone.
 	Guess  bool    `json:"guess"`
 	Events []Event `json:"history"` // in the order they happened
-
-	ID int `json:"-"`
 }
 
 // Origin is where an instruction came from.
@@ -78,15 +76,24 @@ type Event struct {
 	Guess   bool     `json:"guess"`
 }
 
+// InTheInput is the summary of an instruction that no pass introduced.
+const InTheInput = "in the input"
+
+// Introduced is the summary of an instruction that a cause brought in.
+func Introduced(cause history.Cause) string {
+	if cause.Between != nil {
+		return "appeared " + cause.Between.String()
+	}
+	return "introduced by " + string(cause.Pass)
+}
+
 // Summary says in a few words where the instruction came from, or went.
 func (in *Instruction) Summary() string {
 	switch {
 	case in.Origin != nil && in.IntroducedBy == FromInput:
-		return "in the input"
-	case in.Origin != nil && in.Between != nil:
-		return "appeared " + in.Between.String()
+		return InTheInput
 	case in.Origin != nil:
-		return "introduced by " + string(in.IntroducedBy)
+		return Introduced(history.Cause{Pass: in.IntroducedBy, Between: in.Between})
 	case !in.Removed:
 		return "survives"
 	case in.Between != nil:
@@ -148,18 +155,21 @@ func follow(r *history.Reader, h *history.History, route []int, q Query, forward
 func describe(in hlo.Instr) Instruction {
 	described := Instruction{
 		Name: in.Name(), Opcode: in.Opcode(), Shape: string(in.Shape()), Computation: in.ComputationName(),
-		OpName: in.OpName(), Source: in.Source().String(), Step: history.NoCount, ID: in.ID(),
+		OpName: in.OpName(), Step: history.NoCount,
 	}
+	described.Source, described.SourceOfOperand = SourceOf(in)
+	return described
+}
+
+// SourceOf returns an instruction's source line or, if it has none, the nearest one up its first operands.
+func SourceOf(in hlo.Instr) (source string, ofOperand bool) {
 	const farthest = 4
-	for range farthest {
-		if described.Source != "" || in.NumOperands() == 0 {
-			break
+	for distance := 0; ; distance++ {
+		if source := in.Source().String(); source != "" || in.NumOperands() == 0 || distance == farthest {
+			return source, source != "" && distance > 0
 		}
 		in = in.Operand(0)
-		described.Source = in.Source().String()
-		described.SourceOfOperand = described.Source != ""
 	}
-	return described
 }
 
 func group(instructions []Instruction) []Group {

@@ -67,6 +67,10 @@ func (t *tracer) cross(from, to *hlo.Module, cause history.Cause) {
 	for _, tr := range t.live {
 		in := &t.instructions[tr.index]
 		link, ok := t.link(match, tr.now)
+		if ok && !link.Copy && link.SameText(tr.now) {
+			live = append(live, tracked{tr.index, link.Instr})
+			continue
+		}
 		if !ok || !sameOperation(tr.now, link.Instr) {
 			t.end(in, tr.now, link.Instr, cause)
 			continue
@@ -75,7 +79,7 @@ func (t *tracer) cross(from, to *hlo.Module, cause history.Cause) {
 		if t.forward {
 			before, after = after, before
 		}
-		if e := t.event(match, before, after, link.Copy); len(e.Actions) > 0 {
+		if e := event(match, before, after, copyAction(link, t.forward)); len(e.Actions) > 0 {
 			e.Cause, in.Guess = &cause, in.Guess || e.Guess
 			in.Events = append(in.Events, e)
 		}
@@ -97,7 +101,29 @@ func (t *tracer) link(match *hlodiff.Match, in hlo.Instr) (hlodiff.Link, bool) {
 }
 
 // sameOperation reports whether a link keeps the opcode, or only makes it asynchronous.
-func sameOperation(a, b hlo.Instr) bool { return a.Is(b.Opcode()) || b.Is(a.Opcode()) }
+func sameOperation(a, b hlo.Instr) bool {
+	return a.Facets().Graph == b.Facets().Graph || a.Is(b.Opcode()) || b.Is(a.Opcode())
+}
+
+// Trace is one link of Backward: where an instruction comes from, and what
+// happened to it on the way. It returns false if the instruction is new.
+func Trace(match *hlodiff.Match, after hlo.Instr) (before hlo.Instr, e Event, ok bool) {
+	link, ok := match.Origin(after)
+	if !ok || !sameOperation(after, link.Instr) {
+		return hlo.Instr{}, Event{}, false
+	}
+	return link.Instr, event(match, link.Instr, after, copyAction(link, false)), true
+}
+
+func copyAction(link hlodiff.Link, forward bool) string {
+	switch {
+	case !link.Copy:
+		return ""
+	case forward:
+		return "merged"
+	}
+	return "cloned"
+}
 
 // end closes an instruction's history. other is what stood in its place, if anything did.
 func (t *tracer) end(in *Instruction, last, other hlo.Instr, cause history.Cause) {
@@ -134,9 +160,9 @@ func (t *tracer) finish(at, goal int) {
 }
 
 // event says what happened to an instruction between two snapshots.
-func (t *tracer) event(match *hlodiff.Match, before, after hlo.Instr, isCopy bool) Event {
+func event(match *hlodiff.Match, before, after hlo.Instr, copied string) Event {
 	e := Event{Name: after.Name()}
-	if !isCopy && before.Name() == after.Name() && *before.Facets() == *after.Facets() && !match.Moved(before, after) {
+	if copied == "" && before.Name() == after.Name() && *before.Facets() == *after.Facets() && !match.Moved(before, after) {
 		return e
 	}
 	var details []string
@@ -147,10 +173,8 @@ func (t *tracer) event(match *hlodiff.Match, before, after hlo.Instr, isCopy boo
 			}
 		}
 	}
-	if isCopy && t.forward {
-		act("merged", "")
-	} else if isCopy {
-		act("cloned", "")
+	if copied != "" {
+		act(copied, "")
 	}
 	if moved := match.Moved(before, after); moved && after.IsFused() {
 		act("fused", "into %"+after.ComputationName())

@@ -65,6 +65,7 @@ type subject struct {
 
 func (j judge) across(name string, status func(subject) Finding) Finding {
 	var best Finding
+	bestIsHelper := false
 	for _, e := range j.cases {
 		s := subject{e, xlaflags.ParseFilter(name), j.catalogue, name}
 		if s.Pipeline != "" && slices.Contains(e.here.Names(), filename.Spell(name)) {
@@ -74,8 +75,10 @@ func (j judge) across(name string, status func(subject) Finding) Finding {
 		if j.hasBaseline && e.baseline == nil && f.Status != StillRan && f.Status != Ran {
 			continue
 		}
-		if f.Name, f.Module = name, e.here.Selector; best.Status == "" || precedence(f.Status) < precedence(best.Status) {
-			best = f
+		// Among equals, the user's own program is the better witness.
+		f.Name, f.Module = name, e.here.Selector
+		if best.Status == "" || precedence(f.Status) < precedence(best.Status) || f.Status == best.Status && bestIsHelper && !e.here.Files.IsHelper() {
+			best, bestIsHelper = f, e.here.Files.IsHelper()
 		}
 	}
 	return best
@@ -83,12 +86,16 @@ func (j judge) across(name string, status func(subject) Finding) Finding {
 
 func (j judge) disabled(name string) Finding {
 	f := j.across(name, subject.disabled)
-	if f.Status == Effective || f.Status == StillRan {
-		return f
-	}
+	pass := xlaflags.ParseFilter(name).Name
+	var found []string
 	for _, e := range j.cases {
-		f.Siblings = distinct(append(f.Siblings, siblings(e.here, xlaflags.ParseFilter(name).Name)...))
+		doesWork := slices.ContainsFunc(e.here.Runs("", pass), func(r history.Run) bool { return e.here.Verdict(r) == hlodiff.Changed })
+		if f.Status == Effective || doesWork {
+			return f
+		}
+		found = append(found, siblings(e.here, pass)...)
 	}
+	f.Siblings = distinct(found)
 	if len(f.Siblings) > 0 && f.Suggestion == "" {
 		f.Suggestion = history.Name(f.Siblings[0])
 		f.Advice = strings.TrimSuffix("here "+strings.Join(f.Siblings, " and ")+" changed the program, so that may be what to disable; "+f.Advice, "; ")

@@ -90,7 +90,7 @@ Exit codes: 0 done; 1 check failed, or --exit-code found a difference; 2 bad usa
 			root.AddCommand(c)
 		}
 	}
-	group("What ran", a.lsCommand(), a.treeCommand(), a.passesCommand())
+	group("What ran", a.lsCommand(), a.treeCommand(), a.passesCommand(), a.reportCommand())
 	group("What changed", a.diffCommand(), a.showCommand(), a.compareCommand(), a.blameCommand(), a.graphCommand())
 	group("What it costs", a.memoryCommand(), a.fusionsCommand(), a.recompilesCommand(), a.timeCommand())
 	group("Pass names and CI", a.checkCommand(), a.vocabCommand(), a.whereCommand())

@@ -26,6 +26,33 @@ type Divergence struct {
 	B int `json:"-"`
 }
 
+// Where says where the divergence lies.
+func (d *Divergence) Where() string {
+	switch {
+	case d.AtInput:
+		return "at the input"
+	case d.Between != nil:
+		return d.Between.String()
+	}
+	return "at " + strings.Join(append(slices.Clip(d.Path), string(d.Pass)), "/")
+}
+
+// Sentence says where the compilations part, and how.
+func (d *Divergence) Sentence() string {
+	how := "which changes the program only in " + d.Side
+	switch {
+	case d.AtInput:
+		return "The inputs already differ, so the first difference is the framework's or the user's, not a pass's."
+	case d.Between != nil && d.Between.Unseen:
+		how = "in passes that a dump does not show"
+	case d.Between != nil:
+		how = "outside any dumped pass"
+	case d.Side == "both":
+		how = "which gives another program on each side"
+	}
+	return "They part " + d.Where() + ", " + how + "."
+}
+
 // Meeting is a point at which two compilations hold the same program again.
 type Meeting struct {
 	A history.Cause `json:"a"`
@@ -225,7 +252,7 @@ func catchUp(fine, coarse *track, i, j int) (int, bool) {
 // part names what made the programs differ, given that states i and j are the
 // last equal ones. It returns nil if one side's dump just ends there.
 func part(a, b *track, i, j int) *Divergence {
-	d := &Divergence{A: a.states[i].at, B: b.states[j].at}
+	d := &Divergence{}
 	x, rankA := a.next(i)
 	y, rankB := b.next(j)
 	unseen := func(s state) bool { return s.cause.Between != nil && s.cause.Between.Unseen }
@@ -240,11 +267,20 @@ func part(a, b *track, i, j int) *Divergence {
 	case rankA != never && rankB != never && x.cause.String() == y.cause.String() && (rankA == rankB || a.Backend != b.Backend):
 		d.Cause, d.Side, d.A, d.B = x.cause, "both", x.at, y.at
 	case rankA < rankB, rankA == rankB && !a.IsDisabled(string(y.cause.Pass)):
-		d.Cause, d.Side, d.A = x.cause, "a", x.at
+		d.Cause, d.Side, d.A, d.B = x.cause, "a", x.at, b.lastOf(j, rankA)
 	default:
-		d.Cause, d.Side, d.B = y.cause, "b", y.at
+		d.Cause, d.Side, d.A, d.B = y.cause, "b", a.lastOf(i, rankB), y.at
 	}
 	return d
+}
+
+// lastOf returns the last snapshot of state i that comes no later than a rank.
+func (t *track) lastOf(i, rank int) int {
+	at := t.states[i].at
+	for at < t.End() && t.ranks[at+1] <= rank && t.Snapshot(at+1).Readable() && t.Snapshot(at+1).Program == t.states[i].program {
+		at++
+	}
+	return at
 }
 
 const never = 1 << 30

@@ -7,14 +7,14 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// computationParser parses computations. Its arrays are scratch space, reused
-// from one computation to the next.
+// computationParser parses computations. refs, calls and names are scratch
+// space, reused from one computation to the next.
 type computationParser struct {
 	scanner
 	start  int // of the current computation in the text
 	c      *Computation
-	instrs []instruction
-	refs   []string // names of operands and control predecessors, resolved at the end
+	instrs []instruction // room for all of the text, handed out to its computations in turn
+	refs   []string      // names of operands and control predecessors, resolved at the end
 	calls  []call
 	names  NameIndex
 
@@ -24,6 +24,8 @@ type computationParser struct {
 // parseAll parses text that holds whole computations and nothing else.
 func (p *computationParser) parseAll(text string) ([]*Computation, *SyntaxError) {
 	p.scanner = scanner{text: text}
+	// There is about one instruction to a line. The second bound is for a text of blank lines.
+	p.instrs = make([]instruction, 0, min(max(strings.Count(text, "\n")-2, 0), len(text)/16))
 	var all []*Computation
 	for p.skipBlank(); !p.done(); p.skipBlank() {
 		all = append(all, p.computation())
@@ -34,7 +36,7 @@ func (p *computationParser) parseAll(text string) ([]*Computation, *SyntaxError)
 func (p *computationParser) computation() *Computation {
 	c := &Computation{Root: -1}
 	p.c, p.start = c, p.pos
-	p.instrs, p.refs, p.calls = p.instrs[:0], p.refs[:0], p.calls[:0]
+	p.instrs, p.refs, p.calls = p.instrs[len(p.instrs):], p.refs[:0], p.calls[:0]
 
 	c.isEntry = p.takeKeyword("ENTRY")
 	c.Name = p.name("a computation")
@@ -56,7 +58,7 @@ func (p *computationParser) computation() *Computation {
 		c.Root = len(p.instrs) - 1
 	}
 	c.Text = p.text[p.start:p.pos]
-	c.instrs, c.calls = slices.Clone(p.instrs), slices.Clone(p.calls)
+	c.instrs, c.calls = slices.Clip(p.instrs), slices.Clone(p.calls)
 	return p.resolve()
 }
 

@@ -55,6 +55,11 @@ func (i Instr) IsRoot() bool { return i.m.Computations[i.computation].Root == in
 // IsFused reports whether the instruction lies inside a fusion.
 func (i Instr) IsFused() bool { return i.m.fused[i.computation] }
 
+// SameText reports whether two modules share the instruction, along with its whole computation.
+func (i Instr) SameText(other Instr) bool {
+	return i.position == other.position && i.m.Computations[i.computation] == other.m.Computations[other.computation]
+}
+
 // Facets returns the hashes of the instruction's own text.
 func (i Instr) Facets() *Facets {
 	_, in := i.data()
@@ -164,11 +169,21 @@ func (i Instr) Attr(key string) string {
 	return ""
 }
 
-// Body returns what follows "name = ", without operand shapes, and without
-// metadata unless it is asked for.
-func (i Instr) Body(metadata bool) string {
+// AttrText returns ", key=value" for each attribute that is part of the program.
+func (i Instr) AttrText() string {
 	var b strings.Builder
-	b.WriteString(string(i.Shape()) + " " + i.Opcode() + "(" + i.Literal())
+	writeAttrs(&b, i.Attrs(), false)
+	return b.String()
+}
+
+// Line returns the instruction as one statement of HLO, without operand shapes,
+// and without metadata unless it is asked for.
+func (i Instr) Line(metadata bool) string {
+	var b strings.Builder
+	if i.IsRoot() {
+		b.WriteString("ROOT ")
+	}
+	b.WriteString("%" + i.Name() + " = " + string(i.Shape()) + " " + i.Opcode() + "(" + i.Literal())
 	for k, operand := range i.Operands {
 		if k > 0 {
 			b.WriteString(", ")
@@ -178,15 +193,6 @@ func (i Instr) Body(metadata bool) string {
 	b.WriteByte(')')
 	writeAttrs(&b, i.Attrs(), metadata)
 	return b.String()
-}
-
-// Line returns the instruction as one statement of HLO.
-func (i Instr) Line(metadata bool) string {
-	line := "%" + i.Name() + " = " + i.Body(metadata)
-	if i.IsRoot() {
-		return "ROOT " + line
-	}
-	return line
 }
 
 // Use is one place where an instruction is an operand.

@@ -35,7 +35,9 @@ type Module struct {
 	fused    []bool
 	prints   []*computationPrint
 
+	// These are worked out when first needed.
 	owners func() []int32
+	values func() *Values
 	frames func() map[int]frame
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"runtime"
 	"strings"
 	"sync"
 	"weak"
@@ -16,7 +17,7 @@ import (
 type Digest = xxh3.Uint128
 
 // readSize keeps a block in the processor's cache while it is hashed and split.
-const readSize = 256 << 10
+const readSize = 128 << 10
 
 // Parser parses modules. Most passes touch few computations, so it parses each
 // distinct computation once, for as long as some module still holds it. The
@@ -26,8 +27,32 @@ type Parser struct {
 	chunks  map[Digest]weak.Pointer[chunk]
 	sweepAt int
 
-	buffers sync.Pool // of *[]byte
-	scratch sync.Pool // of *computationParser
+	buffers freeList[[]byte]
+	scratch freeList[computationParser]
+}
+
+// freeList is a sync.Pool that garbage collection does not empty. Growing
+// these buffers again after each collection took a tenth of the time.
+type freeList[T any] struct {
+	mu   sync.Mutex
+	free []*T
+}
+
+func (l *freeList[T]) get() *T {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.free) == 0 {
+		return new(T)
+	}
+	item := l.free[len(l.free)-1]
+	l.free = l.free[:len(l.free)-1]
+	return item
+}
+
+func (l *freeList[T]) put(item *T) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.free = append(l.free, item)
 }
 
 // chunk is a stretch of text that seems to end where a computation does.
@@ -49,6 +74,7 @@ func (p *Parser) Read(r io.Reader) (*Module, error) {
 		workers  sync.WaitGroup
 		batch    []*chunk
 		unparsed int
+		cores    = make(chan struct{}, runtime.GOMAXPROCS(0)-1)
 	)
 	digest, err := p.split(r, func(text []byte) error {
 		if m.preamble == "" {
@@ -64,7 +90,12 @@ func (p *Parser) Read(r io.Reader) (*Module, error) {
 		}
 		if unparsed >= readSize {
 			full := batch
-			workers.Go(func() { p.parseChunks(full) })
+			select {
+			case cores <- struct{}{}:
+				workers.Go(func() { p.parseChunks(full); <-cores })
+			default:
+				p.parseChunks(full) // every core is busy, and the text is still in this one's cache
+			}
 			batch, unparsed = nil, 0
 		}
 		return nil
@@ -84,24 +115,24 @@ func (p *Parser) Read(r io.Reader) (*Module, error) {
 // Hash returns the Digest that Read would give, without parsing.
 func (p *Parser) Hash(r io.Reader) (Digest, error) {
 	buffer := p.buffer()
-	defer p.buffers.Put(buffer)
+	defer p.buffers.put(buffer)
 	hash := xxh3.New()
 	_, err := io.CopyBuffer(hash, struct{ io.Reader }{r}, (*buffer)[:readSize])
 	return hash.Sum128(), err
 }
 
 func (p *Parser) buffer() *[]byte {
-	if buffer, ok := p.buffers.Get().(*[]byte); ok {
-		return buffer
+	buffer := p.buffers.get()
+	if *buffer == nil {
+		*buffer = make([]byte, 2*readSize)
 	}
-	buffer := make([]byte, 2*readSize)
-	return &buffer
+	return buffer
 }
 
 // split streams r to emit in chunks, which are valid only during the call.
 func (p *Parser) split(r io.Reader, emit func([]byte) error) (Digest, error) {
 	pooled := p.buffer()
-	defer p.buffers.Put(pooled)
+	defer p.buffers.put(pooled)
 	hash := xxh3.New()
 	filled, searched := 0, 0
 	for first := true; ; first = false {
@@ -168,11 +199,23 @@ func chunkEnd(text []byte, from int) (end int, found bool) {
 	}
 }
 
-func unixText(text []byte) string { return strings.ReplaceAll(string(text), "\r\n", "\n") }
+func unixText(text []byte) string {
+	if bytes.IndexByte(text, '\r') < 0 {
+		return string(text)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
 
 // intern returns the one chunk with this text.
 func (p *Parser) intern(text []byte) (c *chunk, isNew bool) {
 	key := xxh3.Hash128(text)
+	p.mu.Lock()
+	c = p.chunks[key].Value()
+	p.mu.Unlock()
+	if c != nil {
+		return c, false
+	}
+	fresh := &chunk{text: unixText(text)} // copied without the lock, as it can be megabytes
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if c := p.chunks[key].Value(); c != nil {
@@ -185,17 +228,13 @@ func (p *Parser) intern(text []byte) (c *chunk, isNew bool) {
 		maps.DeleteFunc(p.chunks, func(_ Digest, c weak.Pointer[chunk]) bool { return c.Value() == nil })
 		p.sweepAt = 2*len(p.chunks) + 1<<14
 	}
-	c = &chunk{text: unixText(text)}
-	p.chunks[key] = weak.Make(c)
-	return c, true
+	p.chunks[key] = weak.Make(fresh)
+	return fresh, true
 }
 
 func (p *Parser) parseChunks(chunks []*chunk) {
-	scratch, ok := p.scratch.Get().(*computationParser)
-	if !ok {
-		scratch = &computationParser{}
-	}
-	defer p.scratch.Put(scratch)
+	scratch := p.scratch.get()
+	defer p.scratch.put(scratch)
 	for _, c := range chunks {
 		c.once.Do(func() { c.computations, c.err = scratch.parseAll(c.text) })
 	}
@@ -227,6 +266,7 @@ func (p *Parser) assemble(m *Module) *SyntaxError {
 	}
 	m.fingerprint()
 	m.owners, m.frames = sync.OnceValue(m.listOwners), sync.OnceValue(m.parseFrames)
+	m.values = sync.OnceValue(func() *Values { return m.number(false) })
 	return nil
 }
 

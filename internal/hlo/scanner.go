@@ -40,13 +40,15 @@ type scanner struct {
 const (
 	nameByte = 1 << iota
 	structural
+	space
+	lineEnd
 )
 
 // byteClass is a string so that it is constant: index it with a byte.
 const byteClass = "" +
-	"\x02\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x00\x00\x00\x00" + // NUL, newline
+	"\x02\x00\x00\x00\x00\x00\x00\x00\x00\x04\x0a\x00\x00\x00\x00\x00" + // NUL, tab, newline
 	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
-	"\x00\x00\x02\x01\x01\x00\x00\x00\x02\x02\x00\x00\x02\x01\x01\x02" + // " # $ ( ) , - . /
+	"\x04\x00\x02\x01\x01\x00\x00\x00\x02\x02\x00\x00\x02\x01\x01\x02" + // space " # $ ( ) , - . /
 	"\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x00\x00\x00\x00\x00\x00" + // digits
 	"\x00\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01" +
 	"\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x01\x02\x00\x02\x00\x01" + // [ ] _
@@ -89,9 +91,10 @@ func (s *scanner) done() bool { return s.pos >= len(s.text) }
 
 // take consumes c if it comes next on this line.
 func (s *scanner) take(c byte) bool {
-	s.skipSpace()
 	if s.peek() != c {
-		return false
+		if s.skipSpace(); s.peek() != c {
+			return false
+		}
 	}
 	s.pos++
 	return true
@@ -108,24 +111,21 @@ func (s *scanner) takeKeyword(word string) bool {
 }
 
 // skipSpace skips spaces and comments, but stays on the line.
-func (s *scanner) skipSpace() {
-	for s.pos < len(s.text) {
-		switch s.text[s.pos] {
-		case ' ', '\t':
-			s.pos++
-		case '/':
-			if !s.skipComment() {
-				return
-			}
-		default:
-			return
-		}
-	}
-}
+func (s *scanner) skipSpace() { s.skipAll(space) }
 
 // skipBlank skips spaces, comments and line ends.
-func (s *scanner) skipBlank() {
-	for s.take('\n') {
+func (s *scanner) skipBlank() { s.skipAll(space | lineEnd) }
+
+// skipAll skips comments and bytes of a class. It works on locals, which stay in registers.
+func (s *scanner) skipAll(class byte) {
+	for {
+		text, i := s.text, s.pos
+		for i < len(text) && byteClass[text[i]]&class != 0 {
+			i++
+		}
+		if s.pos = i; i == len(text) || text[i] != '/' || !s.skipComment() {
+			return
+		}
 	}
 }
 

@@ -35,7 +35,7 @@ type numbered struct {
 
 // Values numbers the module's instructions. Equal operations with side effects
 // get equal numbers, so that numbers can be compared between modules.
-func (m *Module) Values() *Values { return m.number(false) }
+func (m *Module) Values() *Values { return m.values() }
 
 // DistinctValues is Values, but each operation with a side effect, such as
 // drawing random numbers, has a number of its own.

@@ -88,6 +88,15 @@ type Options struct {
 
 // Describe compares two modules in full.
 func Describe(before, after *hlo.Module, options Options) *Diff {
+	return describe(before, after, func() *Match { return NewMatch(before, after) }, options)
+}
+
+// Describe is the function Describe, for modules that are matched already.
+func (m *Match) Describe(options Options) *Diff {
+	return describe(m.Before(), m.After(), func() *Match { return m }, options)
+}
+
+func describe(before, after *hlo.Module, match func() *Match, options Options) *Diff {
 	d := &Diff{Outcome: Compare(before, after), InstructionsBefore: before.Instructions(), InstructionsAfter: after.Instructions()}
 	if n := after.ElidedConstants(); n > 0 && d.Verdict != Changed {
 		d.Caveats = append(d.Caveats, fmt.Sprintf("a change in a constant printed as {...} cannot be seen (%d here); "+
@@ -95,10 +104,10 @@ func Describe(before, after *hlo.Module, options Options) *Diff {
 	}
 	switch d.Verdict {
 	case Reprint:
-		d.Reprint = NewMatch(before, after).reprintDifference()
+		d.Reprint = match().reprintDifference()
 	case Changed:
 		d.Opcodes, d.Header = OpcodeChanges(before.Opcodes(), after.Opcodes()), attrParts(before.Header, after.Header)
-		d.list(NewMatch(before, after), options)
+		d.list(match(), options)
 	case Identical, Unknown:
 	}
 	return d

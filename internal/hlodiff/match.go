@@ -2,6 +2,7 @@ package hlodiff
 
 import (
 	"slices"
+	"sync"
 
 	"xladump/internal/hlo"
 )
@@ -74,7 +75,11 @@ func (s *side) usersOf(in hlo.Instr) []hlo.Use {
 
 // NewMatch matches the instructions of two modules.
 func NewMatch(before, after *hlo.Module) *Match {
-	m := &Match{old: newSide(before), new: newSide(after)}
+	m := &Match{}
+	var sides sync.WaitGroup
+	sides.Go(func() { m.old = newSide(before) })
+	m.new = newSide(after)
+	sides.Wait()
 	m.pairSameText()
 	m.pairComputations(before.Entry, after.Entry)
 	m.drain()
@@ -258,14 +263,10 @@ func (m *Match) sameOperand(a, b hlo.Instr) bool {
 		return true
 	}
 	pa, pb := m.old.values.Producer(a), m.new.values.Producer(b)
-	origin := m.new.link(pb)
-	switch {
-	case origin == none:
-		return false
-	case pa == a && pb == b && !m.Moved(a, b):
+	if pa == a && pb == b && !m.Moved(a, b) {
 		return false // nothing stands between them, so an equal twin is still another operand
 	}
-	return origin == pa.ID() || m.old.values.Of[origin] == m.old.value(pa)
+	return m.old.value(pa) == m.valueBefore(pb) || m.old.value(pa) == m.new.value(pb)
 }
 
 func (m *Match) sameOperands(a, b hlo.Instr) bool {

@@ -157,6 +157,13 @@ func originKey(s *side, in hlo.Instr) uint64 {
 	return hlo.Mix(opcodeKey(s, in), hlo.Mix(xxh3.HashString(name), uint64(in.Source().Line)))
 }
 
+func detailedOriginKey(s *side, in hlo.Instr) uint64 {
+	if origin := originKey(s, in); origin != 0 && in.NumOperands() > 0 && !s.values.IsPlumbing(in) {
+		return hlo.Mix(origin, in.Facets().Attributes)
+	}
+	return 0
+}
+
 // downstream hashes each instruction with all that it feeds, ignoring what feeds
 // it. An edit changes the values below it and these hashes above it, never both.
 func (s *side) downstream(c int) []uint64 {
@@ -207,9 +214,13 @@ func (m *Match) matchLoosely(c computationPair) {
 	p.pairUnique(func(_ *side, in hlo.Instr) uint64 { return uint64(in.ParameterNumber() + 1) })
 	p.pairByName(opcodeKey)
 	p.pairUnique(originKey)
+	p.pairUnique(detailedOriginKey)
 	if a, b := m.old.Root(c.old), m.new.Root(c.new); m.old.free(a) && m.new.free(b) && m.alike(a, b) {
 		p.take(a, b)
 	}
+	p.spread(opcodeKey, m.alike)
+	// Partitioning changes every shape and name, but keeps metadata and order.
+	p.pairInOrder(detailedOriginKey)
 	p.spread(opcodeKey, m.alike)
 }
 

@@ -84,64 +84,79 @@ type candidate struct {
 // maxLoops bounds how many earlier loops each piece of memory remembers.
 const maxLoops = 16
 
-// candidates pairs each value with the last one in the same bytes, which is the
-// ordering that reuse adds, and each loop with the earlier loops there.
-func (a *assignment) candidates(p program) []candidate {
-	callers := p.Callers()
-	// chain returns a value's instruction, then the operations that it runs inside.
-	chain := func(v *value) []hlo.Instr {
-		var ops []hlo.Instr
-		for in := p.byName[v.instruction]; in.Valid(); in = callers[in.Computation()][0] {
-			if ops = append(ops, in); len(callers[in.Computation()]) == 0 {
-				break
-			}
-		}
-		return ops
-	}
-	var found []candidate
-	seen := map[[2]hlo.Instr]bool{}
-	add := func(x, y *value) {
-		first, second := siblings(chain(x), chain(y))
-		if first.Position() > second.Position() {
-			first, second, x, y = second, first, y, x
-		}
-		if first != second && !seen[[2]hlo.Instr{first, second}] {
-			seen[[2]hlo.Instr{first, second}] = true
-			offset := max(x.offset, y.offset)
-			found = append(found, candidate{first, second, Conflict{
-				[2]string{first.Name(), second.Name()}, [2]string{first.Opcode(), second.Opcode()}, [2]string{x.name(), y.name()},
-				x.allocation.index, offset, min(x.offset+x.size, y.offset+y.size) - offset,
-			}})
-		}
-	}
-	for _, allocation := range a.allocations {
-		edges, pieces := allocation.cut()
-		last, inLoops := make([]*value, len(edges)), make([][]loopValue, len(edges))
-		for _, v := range allocation.inTimeOrder() {
-			ops := chain(v)
-			loop := slices.IndexFunc(ops, func(in hlo.Instr) bool { return in.Opcode() == "while" })
-			for piece, end := pieces(v); piece < end && len(ops) > 0; piece++ {
-				if earlier := last[piece]; earlier != nil && (piece == 0 || earlier != last[piece-1] || edges[piece] == v.offset) {
-					add(earlier, v)
-				}
-				if loop >= 0 && !slices.ContainsFunc(inLoops[piece], func(l loopValue) bool { return l.loop == ops[loop] }) {
-					for _, earlier := range inLoops[piece] {
-						add(earlier.value, v)
-					}
-					inLoops[piece] = append(inLoops[piece][max(len(inLoops[piece])-maxLoops, 0):], loopValue{ops[loop], v})
-				}
-			}
-			for piece, end := pieces(v); piece < end && len(ops) > 0; piece++ {
-				last[piece] = v
-			}
-		}
-	}
-	return found
+// overlaps collects candidates: for two operations, their largest overlap.
+type overlaps struct {
+	program
+	callers [][]hlo.Instr
+	found   []candidate
+	index   map[[2]hlo.Instr]int
 }
 
-type loopValue struct {
-	loop  hlo.Instr
-	value *value
+// chain returns a value's instruction, then the operations that it runs inside.
+func (o *overlaps) chain(v *value) []hlo.Instr {
+	var ops []hlo.Instr
+	for in := o.byName[v.instruction]; in.Valid(); in = o.callers[in.Computation()][0] {
+		if ops = append(ops, in); len(o.callers[in.Computation()]) == 0 {
+			break
+		}
+	}
+	return ops
+}
+
+func (o *overlaps) add(x, y *value) {
+	first, second := siblings(o.chain(x), o.chain(y))
+	if first == second {
+		return
+	}
+	if first.Position() > second.Position() {
+		first, second, x, y = second, first, y, x
+	}
+	offset := max(x.offset, y.offset)
+	c := candidate{first, second, Conflict{
+		[2]string{first.Name(), second.Name()}, [2]string{first.Opcode(), second.Opcode()}, [2]string{x.name(), y.name()},
+		x.allocation.index, offset, min(x.offset+x.size, y.offset+y.size) - offset,
+	}}
+	if at, ok := o.index[[2]hlo.Instr{first, second}]; !ok {
+		o.index[[2]hlo.Instr{first, second}], o.found = len(o.found), append(o.found, c)
+	} else if c.Bytes > o.found[at].Bytes {
+		o.found[at] = c
+	}
+}
+
+// addAllocation pairs each value with the last one in the same bytes, which is
+// the ordering that reuse adds, and each loop with the earlier loops there.
+func (o *overlaps) addAllocation(a *allocation) {
+	type inLoop struct {
+		loop  hlo.Instr
+		value *value
+	}
+	edges, pieces := a.cut()
+	last, loops := make([]*value, len(edges)), make([][]inLoop, len(edges))
+	for _, v := range a.inTimeOrder() {
+		ops := o.chain(v)
+		loop := slices.IndexFunc(ops, func(in hlo.Instr) bool { return in.Opcode() == "while" })
+		var paired *value
+		for piece, end := pieces(v); piece < end && len(ops) > 0; piece++ {
+			if earlier := last[piece]; earlier != nil && earlier != paired {
+				o.add(earlier, v)
+			}
+			if paired, last[piece] = last[piece], v; loop < 0 {
+				continue
+			}
+			own := slices.IndexFunc(loops[piece], func(l inLoop) bool { return l.loop == ops[loop] })
+			if own >= 0 && loops[piece][own].value.size >= v.size {
+				continue
+			}
+			for _, earlier := range loops[piece] {
+				o.add(earlier.value, v)
+			}
+			if own >= 0 {
+				loops[piece][own].value = v
+			} else {
+				loops[piece] = append(loops[piece][max(len(loops[piece])-maxLoops, 0):], inLoop{ops[loop], v})
+			}
+		}
+	}
 }
 
 // siblings returns the innermost operations of two chains that share a computation, or two invalid ones.
@@ -158,7 +173,11 @@ func siblings(xs, ys []hlo.Instr) (x, y hlo.Instr) {
 
 func (a *assignment) conflicts(p program) []Conflict {
 	byComputation := make([][]candidate, len(p.Computations))
-	for _, c := range a.candidates(p) {
+	o := &overlaps{program: p, callers: p.Callers(), index: map[[2]hlo.Instr]int{}}
+	for _, allocation := range a.allocations {
+		o.addAllocation(allocation)
+	}
+	for _, c := range o.found {
 		byComputation[c.first.Computation()] = append(byComputation[c.first.Computation()], c)
 	}
 	var conflicts []Conflict

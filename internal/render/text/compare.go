@@ -55,9 +55,9 @@ func (p *Printer) comparedModule(m compare.Module, many bool, options DiffOption
 		var split spans
 		switch {
 		case g.FirstDivergence != nil && g.SameResult:
-			split = yellow("splits off %s, and ends the same", divergence(g.FirstDivergence))
+			split = yellow("splits off %s, and ends the same", g.FirstDivergence.Where())
 		case g.FirstDivergence != nil:
-			split = red("splits off %s", divergence(g.FirstDivergence))
+			split = red("splits off %s", g.FirstDivergence.Where())
 		case k > 0:
 			split = outcome(g.Pair.Result.Outcome)
 		}
@@ -68,16 +68,6 @@ func (p *Printer) comparedModule(m compare.Module, many bool, options DiffOption
 		p.heading("Group 1 against group %d", k+2)
 		p.pair(g.Pair, options)
 	}
-}
-
-func divergence(d *compare.Divergence) string {
-	switch {
-	case d.AtInput:
-		return "at the input"
-	case d.Between != nil:
-		return d.Between.String()
-	}
-	return "at " + strings.Join(append(d.Path[:len(d.Path):len(d.Path)], string(d.Pass)), "/")
 }
 
 func (p *Printer) pair(c *compare.Pair, options DiffOptions) {
@@ -101,7 +91,7 @@ func (p *Printer) pair(c *compare.Pair, options DiffOptions) {
 	p.table(t)
 	p.results(c)
 	if d := c.FirstDivergence; d != nil && d.Diff != nil {
-		p.heading("From a's program to b's, %s", divergence(d))
+		p.heading("From a's program to b's, %s", d.Where())
 		p.diff(d.Diff, options)
 	}
 	p.notes(c.Notes)
@@ -120,17 +110,15 @@ func (p *Printer) course(c *compare.Pair) {
 		p.line(yellow("No divergence shows in what can be compared."))
 	case d == nil:
 		p.line(green("No divergence: they hold the same program at every step that both dumps show."))
-	case d.AtInput:
-		p.line(red("The inputs already differ, so the first difference is the framework's or the user's, not a pass's."))
 	default:
-		p.line(red("They part %s", divergence(d)), plain("%s", whoChanged(d)))
+		p.line(red("%s", d.Sentence()))
 	}
 	const most = 3
 	for k, m := range c.MeetAgain[:min(len(c.MeetAgain), most)] {
 		where := func(cause fmt.Stringer) string { return cmp.Or(cause.String(), "input") }
 		p.line(plain("They meet again: a at %s, b at %s.", where(m.A), where(m.B)))
 		if k < len(c.PartAgain) {
-			p.line(plain("They part again %s%s", divergence(c.PartAgain[k]), whoChanged(c.PartAgain[k])))
+			p.line(plain("They part again %s.", c.PartAgain[k].Where()))
 		}
 	}
 	if n := len(c.MeetAgain) - most; n > 0 {
@@ -138,18 +126,6 @@ func (p *Printer) course(c *compare.Pair) {
 	} else if d != nil && len(c.MeetAgain) == 0 {
 		p.line(plain("They never meet again."))
 	}
-}
-
-func whoChanged(d *compare.Divergence) string {
-	switch {
-	case d.Between != nil && d.Between.Unseen:
-		return ", in passes that a dump does not show."
-	case d.Between != nil:
-		return ", outside any dumped pass."
-	case d.Side == "both":
-		return ", which gives another program on each side."
-	}
-	return ", which changes the program only in " + d.Side + "."
 }
 
 func (p *Printer) results(c *compare.Pair) {

@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"xladump/internal/dump"
@@ -143,7 +144,7 @@ func (p *Printer) Passes(h *history.History) {
 	}
 	t.add(append([]spans{nil, nil, plain("result")}, comparisonCells(h, &h.Result)...)...)
 	p.table(t)
-	p.footer(h)
+	p.footer(h, slices.ContainsFunc(h.Steps, func(s history.Step) bool { return s.PathInferred }))
 }
 
 func comparisonCells(h *history.History, c *history.Comparison) []spans {
@@ -170,7 +171,7 @@ func (p *Printer) historyTitle(h *history.History) {
 }
 
 // footer says what the dump cannot show.
-func (p *Printer) footer(h *history.History) {
+func (p *Printer) footer(h *history.History, marksInferred bool) {
 	var notes []string
 	if h.Stopped != nil {
 		p.line()
@@ -180,11 +181,8 @@ func (p *Printer) footer(h *history.History) {
 		p.line()
 		p.paragraph("", red("Two runs are mixed in this folder, so this is not one compilation. Dump each run into an empty folder."))
 	}
-	for _, s := range h.Steps {
-		if s.PathInferred {
-			notes = append(notes, "? marks a pipeline whose nesting the file names leave open.")
-			break
-		}
+	if marksInferred {
+		notes = append(notes, "? marks a pipeline whose nesting the file names leave open.")
 	}
 	switch h.Coverage {
 	case pipeline.Endpoints:
@@ -198,10 +196,5 @@ func (p *Printer) footer(h *history.History) {
 		notes = append(notes, "Passes that reported no change have no file here; --xla_dump_hlo_pass_re=.+ dumps them too.")
 	case pipeline.All:
 	}
-	if len(notes) > 0 {
-		p.line()
-	}
-	for _, note := range notes {
-		p.paragraph("", dim("%s", note))
-	}
+	p.notes(notes)
 }

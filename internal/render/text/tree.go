@@ -20,6 +20,7 @@ type TreeOptions struct {
 type branch struct {
 	label, counts, remark spans
 	below                 []branch
+	inferred              bool
 	continues             bool // it belongs to the branch above, and has no twig of its own
 }
 
@@ -51,7 +52,11 @@ func (p *Printer) Tree(t *history.Tree, options TreeOptions) {
 	if h.Judged && len(h.Steps) > 0 {
 		p.totals(t)
 	}
-	p.footer(h)
+	p.footer(h, hasInferred(branches))
+}
+
+func hasInferred(branches []branch) bool {
+	return slices.ContainsFunc(branches, func(b branch) bool { return b.inferred || hasInferred(b.below) })
 }
 
 func drawBranches(t *table, prefix string, branches []branch) {
@@ -223,7 +228,7 @@ func (d treeDrawer) host(branches []branch, f *folded, inside []history.Node, cl
 }
 
 func (d treeDrawer) pipeline(branches []branch, f *folded, p *history.Pipeline, depth int) []branch {
-	b := branch{label: bold("%s", p.Name), counts: transition(p.In, p.Out)}
+	b := branch{label: bold("%s", p.Name), counts: transition(p.In, p.Out), inferred: p.Inferred}
 	if p.Inferred {
 		b.label = join(b.label, dim(" ?"))
 	}

@@ -1,0 +1,26 @@
+package cli_test
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"xladump/internal/cli"
+)
+
+// BenchmarkCommands times whole commands on the dump in $XLADUMP_BENCH, or on a small one.
+func BenchmarkCommands(b *testing.B) {
+	dump := cmp.Or(os.Getenv("XLADUMP_BENCH"), "../../testdata/dumps/cpu-attend")
+	streams := cli.Streams{Out: io.Discard, Err: io.Discard, Getenv: func(string) string { return "" }}
+	for _, command := range []string{"passes", "tree --names-only", "ls", "diff fusion", "blame --op multiply", "memory", "fusions"} {
+		b.Run(strings.ReplaceAll(command, " ", ""), func(b *testing.B) {
+			for b.Loop() {
+				if code := cli.Run(append(strings.Fields(command), dump), streams, ""); code != 0 {
+					b.Fatalf("%s exits %d", command, code)
+				}
+			}
+		})
+	}
+}

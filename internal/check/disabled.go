@@ -55,14 +55,6 @@ type judge struct {
 	hasBaseline bool
 }
 
-// subject is one name in one module.
-type subject struct {
-	evidence
-	xlaflags.Filter
-	catalogue *vocab.Catalogue
-	text      string
-}
-
 func (j judge) across(name string, status func(subject) Finding) Finding {
 	var best Finding
 	bestIsHelper := false
@@ -113,47 +105,6 @@ func siblings(h *history.History, name string) []string {
 		}
 	}
 	return found
-}
-
-// runs returns the runs in h that the filter names. The start of a top-level
-// pipeline with no passes is no run: that is just what disabling it leaves.
-func (s subject) runs(h *history.History) []history.Run {
-	runs := slices.DeleteFunc(h.Runs("", s.Name), func(r history.Run) bool {
-		empty := r.IsPipeline && len(r.Path) == 0 && r.From == r.To && h.File(r.To).Before == filename.PipelineEnd
-		return empty || s.Pipeline != "" && (len(r.Path) == 0 || r.Path[len(r.Path)-1] != filename.Spell(s.Pipeline))
-	})
-	if s.Run == xlaflags.Any {
-		return runs
-	}
-	// Runs are numbered by their announcements, since a skipped one still counts.
-	wanted := s.numbered(h)
-	return slices.DeleteFunc(runs, func(r history.Run) bool {
-		return !slices.Contains(wanted, r.From) && (!r.IsPipeline || !slices.Contains(wanted, r.From-1))
-	})
-}
-
-// announcements returns the steps that say that the pass is next, in the filter's pipeline if it names one.
-func (s subject) announcements(h *history.History) []int {
-	return slices.DeleteFunc(h.Announced("", s.Name), func(i int) bool {
-		return s.Pipeline != "" && h.File(i).Scope != filename.Spell(s.Pipeline)
-	})
-}
-
-// numbered returns the announcements of run N: one in the module, or one in each iteration of the pipeline.
-func (s subject) numbered(h *history.History) []int {
-	type scope struct {
-		pipeline  *pipeline.Pipeline
-		iteration int
-	}
-	seen := map[scope]int{}
-	return slices.DeleteFunc(s.announcements(h), func(i int) bool {
-		var in scope
-		if step := h.Tree.Steps[i]; s.Pipeline != "" {
-			in = scope{step.Parent, step.Iteration}
-		}
-		seen[in]++
-		return seen[in]-1 != s.Run
-	})
 }
 
 func (s subject) disabled() Finding {

@@ -12,7 +12,7 @@ import (
 
 // BenchmarkCommands times whole commands on the dump in $XLADUMP_BENCH, or on a small one.
 func BenchmarkCommands(b *testing.B) {
-	dump := cmp.Or(os.Getenv("XLADUMP_BENCH"), "../../testdata/dumps/cpu-attend")
+	dump := cmp.Or(os.Getenv("XLADUMP_BENCH"), dumps+"/cpu-attend")
 	streams := cli.Streams{Out: io.Discard, Err: io.Discard, Getenv: func(string) string { return "" }}
 	for _, command := range []string{"passes", "tree --names-only", "ls", "diff fusion", "blame --op multiply", "memory", "fusions"} {
 		b.Run(strings.ReplaceAll(command, " ", ""), func(b *testing.B) {

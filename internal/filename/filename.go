@@ -102,7 +102,8 @@ func Decode(base string) Name {
 	stem, format, isHLO := cutExtension(rest)
 	n.Format = format
 	module, ok := n.cutCompanion(stem, isHLO)
-	if !ok && isHLO {
+	// XLA writes no spaces; a file manager does, as in "before_dce (1).txt".
+	if _, last := cutLast(stem); !ok && isHLO && !strings.Contains(last, " ") {
 		module, ok = n.cutSnapshot(stem)
 	}
 	if !ok {
@@ -296,9 +297,10 @@ func looksLikeSnapshot(s string, isHLO bool) bool {
 			return ok
 		}
 	}
-	s = "." + s
-	return strings.Contains(s, ".after_"+PipelineStart) ||
-		isHLO && strings.Contains(s, ".after_") && strings.Contains(s, ".before_")
+	stem, _, _ := cutExtension(s)
+	_, last := cutLast(stem)
+	return strings.Contains("."+s, ".after_"+PipelineStart) || isHLO && strings.HasPrefix(last, "before_") ||
+		isHLO && strings.HasPrefix(last, "after_") && strings.Contains(last, " ")
 }
 
 func foreignKind(base string) Kind {
@@ -308,6 +310,7 @@ func foreignKind(base string) Kind {
 		return Mosaic
 	case isNumber(timestamp, 16):
 		return LLO
+	case strings.HasPrefix(base, "StableHLO_"): // PyTorch/XLA's, and MLIR in spite of its name
 	case strings.Contains(base, "module_") && looksLikeSnapshot(base, strings.HasSuffix(base, ".txt")):
 		return Malformed
 	}

@@ -164,6 +164,7 @@ func (r *Reader) outline(c *dump.Compilation, backend filename.Backend, flags xl
 	options := pipeline.Options{Finished: c.Finished(), Nesting: r.Catalogue.Nesting(backend)}
 	h.settleCoverage(options.Nesting)
 	options.Coverage, options.OnlyChanges = h.Coverage, h.OnlyChanges
+	options.Skipped = h.skipped()
 	if c.Collision != nil {
 		options.MixedFrom, h.Mixed = &c.Collision.Name, true
 		h.Warnings = append(h.Warnings, "two runs are mixed in this folder: "+c.Collision.Base+" has a rival. "+
@@ -183,6 +184,18 @@ func (r *Reader) outline(c *dump.Compilation, backend filename.Backend, flags xl
 	}
 	h.Stopped = h.findStop()
 	return h
+}
+
+// skipped returns the passes that the flags may have kept from running.
+func (h *History) skipped() []string {
+	var names []string
+	if enabled := h.Flags[xlaflags.EnableOnly]; len(enabled) > 0 {
+		names = slices.DeleteFunc(h.Names(), func(name string) bool { return slices.Contains(enabled, name) })
+	}
+	for _, entry := range h.Flags[xlaflags.Disable] {
+		names = append(names, filename.Spell(xlaflags.ParseFilter(entry).Name))
+	}
+	return names
 }
 
 func unread(f *dump.File) Comparison {
@@ -212,7 +225,7 @@ func (h *History) settleCoverage(nesting pipeline.Nesting) {
 		recorded = pipeline.All
 	}
 	// Newer versions announce a disabled pass and then skip it, which looks like a ".*" dump.
-	skips := len(h.Flags[xlaflags.Disable])+len(h.Flags[xlaflags.EnableOnly]) > 0
+	skips := len(h.skipped()) > 0
 	switch {
 	case recorded == pipeline.Endpoints && inferred != pipeline.Endpoints,
 		recorded == pipeline.All && inferred == pipeline.Changed && !skips:

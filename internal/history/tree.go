@@ -112,12 +112,15 @@ func (t *Totals) add(h *History, i int) {
 // Largest returns the steps whose passes moved the instruction count most, at most n.
 func (h *History) Largest(n int) []int {
 	var steps []int
+	seen := map[uint64]bool{}
 	size := func(i int) int {
 		s := &h.Steps[i]
 		return int(max(s.Instructions-s.InstructionsBefore, s.InstructionsBefore-s.Instructions))
 	}
 	for i := range h.Steps {
-		if h.IsPass(i) && h.Steps[i].Verdict == hlodiff.Changed && size(i) > 0 {
+		// In a cycle, a pass makes the same change again and again.
+		if s := &h.Steps[i]; h.IsPass(i) && s.Verdict == hlodiff.Changed && size(i) > 0 && !seen[s.Program] {
+			seen[s.Program] = true
 			steps = append(steps, i)
 		}
 	}

@@ -106,6 +106,17 @@ func (a *assignment) total() int64 {
 	return total
 }
 
+// scheduledValues counts the values that must have a live range.
+func (a *assignment) scheduledValues() int {
+	n := 0
+	for _, allocation := range a.allocations {
+		if allocation.kind != ThreadLocal {
+			n += len(allocation.values)
+		}
+	}
+	return n
+}
+
 // addAllocation reads "allocation 1: size 4, color 1, parameter 0, …:".
 func (a *assignment) addAllocation(line string) bool {
 	head, rest, _ := strings.Cut(strings.TrimPrefix(line, "allocation "), ": ")
@@ -154,7 +165,7 @@ func (a *assignment) addValue(line string) bool {
 	v.size, sizeOK = parseSize(size)
 	v.offset, offsetOK = parseSize(offset)
 	v.values, a.values[v.instruction+v.index] = append(v.values, v), v
-	return sizeOK && offsetOK
+	return sizeOK && offsetOK && v.offset+v.size <= v.allocation.size
 }
 
 // parseLiveRanges reads the HloLiveRange section, wherever in the text it is.
@@ -165,10 +176,11 @@ func (a *assignment) parseLiveRanges(text string) error {
 		return errors.New("it has no live ranges")
 	}
 	var (
-		schedule []string
-		section  string
-		ranges         = map[*value][2]int{}
-		peak     int64 = -1
+		schedule       []string
+		section        string
+		ranges               = map[*value][2]int{}
+		peak           int64 = -1
+		peakAt, listed int
 	)
 	for raw := range strings.Lines(text[at:]) {
 		line := strings.TrimSpace(raw)
@@ -179,6 +191,7 @@ func (a *assignment) parseLiveRanges(text string) error {
 		case !strings.HasPrefix(raw, "    "):
 			if section = line; strings.HasPrefix(line, "Live ranges at ") {
 				section, peak = "peak", 0
+				_, _ = fmt.Sscanf(line, "Live ranges at %d", &peakAt) // if this fails, so does the count below
 			}
 		case section == "InstructionSequence:":
 			_, name, _ := strings.Cut(line, ":")
@@ -199,11 +212,21 @@ func (a *assignment) parseLiveRanges(text string) error {
 			if !ok {
 				return fmt.Errorf("the line %q is damaged", line)
 			}
-			peak += n
+			peak, listed = peak+n, listed+1
 		}
 	}
 	if len(schedule) == 0 || len(ranges) == 0 && len(a.values) > 0 {
 		return errors.New("its live ranges are empty, or belong to another module")
+	}
+	expected := 0
+	for _, span := range ranges {
+		if span[0] <= peakAt && peakAt <= span[1] {
+			expected++
+		}
+	}
+	// The list at the peak comes last, and some versions have none.
+	if peak >= 0 && listed < expected || peak < 0 && len(ranges) < a.scheduledValues() {
+		return errors.New("its live ranges are cut short")
 	}
 	for v, span := range ranges {
 		v.start, v.end, v.hasRange = span[0], span[1], true

@@ -290,7 +290,7 @@ func (b *builder) finish() {
 	switch {
 	case b.MixedFrom != nil:
 		b.ResultProblem = MixedRuns
-	case n > 0 && b.Coverage == All && b.Finished && b.files[n-1].Before != filename.PipelineEnd:
+	case n > 0 && b.Coverage == All && b.Finished && b.files[n-1].Before != filename.PipelineEnd && !slices.Contains(b.Skipped, b.files[n-1].Before):
 		b.ResultProblem = fmt.Sprintf("the files after step %04d are missing", b.files[n-1].Step)
 	}
 }

@@ -127,6 +127,8 @@ type Options struct {
 	OnlyChanges bool
 	Finished    bool    // the compilation got to its end
 	Nesting     Nesting // may be nil
+	// Skipped lists disabled passes. Newer versions of XLA announce one, and then write no file after it.
+	Skipped []string
 	// MixedFrom is the first step at which the files of two runs collide, or nil.
 	MixedFrom *filename.Name
 }

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"slices"
+
+	"xladump/internal/filename"
+	"xladump/internal/history"
+	"xladump/internal/pipeline"
+	"xladump/internal/vocab"
+	"xladump/internal/xlaflags"
+)
+
+// subject is one name in one module.
+type subject struct {
+	evidence
+	xlaflags.Filter
+	catalogue *vocab.Catalogue
+	text      string
+}
+
+// runs returns the runs in h that the filter names.
+func (s subject) runs(h *history.History) []history.Run {
+	runs := s.allRuns(h)
+	if s.Run == xlaflags.Any {
+		return runs
+	}
+	wanted := s.numbered(h)
+	return slices.DeleteFunc(runs, func(r history.Run) bool { return !slices.Contains(wanted, stepBefore(r)) })
+}
+
+// allRuns is runs whatever their number. The start of a top-level pipeline with
+// no passes is no run: that is just what disabling it leaves.
+func (s subject) allRuns(h *history.History) []history.Run {
+	return slices.DeleteFunc(h.Runs("", s.Name), func(r history.Run) bool {
+		empty := r.IsPipeline && len(r.Path) == 0 && r.From == r.To && h.File(r.To).Before == filename.PipelineEnd
+		return empty || s.Pipeline != "" && (len(r.Path) == 0 || r.Path[len(r.Path)-1] != filename.Spell(s.Pipeline))
+	})
+}
+
+// stepBefore returns the step that announces a run, if any does.
+func stepBefore(r history.Run) int {
+	if r.IsPipeline {
+		return r.From - 1
+	}
+	return r.From
+}
+
+// announcements returns the steps that say that the pass is next, in the filter's pipeline if it names one.
+func (s subject) announcements(h *history.History) []int {
+	return slices.DeleteFunc(h.Announced("", s.Name), func(i int) bool {
+		return s.Pipeline != "" && h.File(i).Scope != filename.Spell(s.Pipeline)
+	})
+}
+
+// numbered returns the steps before run N: one in the module, or one in each
+// iteration of the pipeline. A skipped run still counts, and is only announced;
+// the run after a skipped pass is not announced at all.
+func (s subject) numbered(h *history.History) []int {
+	steps := s.announcements(h)
+	for _, r := range s.allRuns(h) {
+		steps = append(steps, stepBefore(r))
+	}
+	slices.Sort(steps)
+	type scope struct {
+		pipeline  *pipeline.Pipeline
+		iteration int
+	}
+	seen := map[scope]int{}
+	return slices.DeleteFunc(slices.Compact(steps), func(i int) bool {
+		var in scope
+		if s.Pipeline != "" && i > history.Input {
+			in = scope{h.Tree.Steps[i].Parent, h.Tree.Steps[i].Iteration}
+		}
+		seen[in]++
+		return seen[in]-1 != s.Run
+	})
+}

@@ -1,0 +1,149 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"flag"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func init() {
+	flag.Bool("update", false, "rewrite the output shown in docs, and add new fields to the list of released ones")
+}
+
+func updating() bool { return flag.Lookup("update").Value.String() == "true" }
+
+// TestOutputInDocsIsReal runs each ```console block, whose first line is "$ xladump ARGS", perhaps with "| head -N".
+func TestOutputInDocsIsReal(t *testing.T) {
+	t.Chdir("../..")
+	block := regexp.MustCompile("(?s)```console\n\\$ (?:xladump|go run ./cmd/xladump) ([^|\n]*?)(?: \\| head -(\\d+))?\n(.*?)```")
+	blocks := 0
+	for _, page := range append(must(filepath.Glob("docs/*.md")), "README.md") {
+		text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r", "")
+		fresh := block.ReplaceAllStringFunc(text, func(shown string) string {
+			blocks++
+			parts := block.FindStringSubmatch(shown)
+			stdout, stderr, _ := run(nil, strings.Fields(parts[1])...)
+			lines := slices.Collect(strings.Lines(stderr + stdout))
+			if n, err := strconv.Atoi(parts[2]); err == nil {
+				lines = lines[:min(n, len(lines))]
+			}
+			return strings.TrimSuffix(shown, parts[3]+"```") + strings.Join(lines, "") + "```"
+		})
+		if fresh != text && updating() {
+			must(0, os.WriteFile(page, []byte(fresh), 0o600))
+		} else if fresh != text {
+			t.Errorf("%s shows stale output; run go test ./internal/cli -run Docs -update", page)
+		}
+	}
+	if blocks < 10 {
+		t.Errorf("found only %d blocks", blocks)
+	}
+}
+
+// commandFlags returns "command --flag" for every flag in the help.
+func commandFlags() []string {
+	help, _, _ := run(nil, "--help")
+	listed, _, _ := strings.Cut(help[strings.Index(help, "What ran:"):], "Additional Commands:")
+	var all []string
+	for _, command := range regexp.MustCompile(`(?m)^  (\w+) `).FindAllStringSubmatch(listed, -1) {
+		help, _, _ := run(nil, command[1], "--help")
+		for _, flag := range regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)`).FindAllStringSubmatch(help[strings.Index(help, "\nFlags:"):], -1) {
+			all = append(all, strings.TrimSpace(command[1]+" "+flag[2]+" "+flag[1]))
+		}
+	}
+	return all
+}
+
+func TestDocsNameEveryFlag(t *testing.T) {
+	reference := string(must(os.ReadFile("../../docs/commands.md")))
+	for _, entry := range commandFlags() {
+		words := strings.Fields(entry)
+		if !strings.Contains(reference, "## "+words[0]) || !strings.Contains(reference, words[1]) {
+			t.Errorf("docs/commands.md lacks %s", entry)
+		}
+	}
+}
+
+func fieldPaths(prefix string, value any, into map[string]bool) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			fieldPaths(prefix+"[]", item, into)
+		}
+	case map[string]any:
+		for name, field := range value {
+			path := strings.ReplaceAll(prefix+"."+name, ".children[].children", ".children")
+			into[path] = true
+			fieldPaths(path, field, into)
+		}
+	}
+}
+
+// TestDocsPromiseOfCompatibility holds the commands to every flag and JSON field that was ever released.
+func TestDocsPromiseOfCompatibility(t *testing.T) {
+	const list = "testdata/released.txt"
+	have := map[string]bool{}
+	for _, entry := range commandFlags() {
+		have[entry] = true
+	}
+	for _, command := range []string{
+		"ls @tpu-constructed", "passes @cpu-attend", "tree @tpu-constructed", "diff algsimp @cpu-attend", "diff rename-instructions @gpu-attend --text",
+		"show 4 @cpu-attend", "vocab cpu", "vocab cpu-vs-tpu", "where dce", "compare @cpu-attend-new @cpu-attend-new-no-fusion",
+		"check @cpu-sharded --disabled dce --max copy=0", "blame @cpu-attend --op multiply", "blame @tpu-constructed --op copy",
+		"blame @cpu-attend --op transpose --removed", "blame @cpu-attend --op reshape --counts", "memory @cpu-two-loops --sharing", "memory @cpu-attend",
+		"fusions @cpu-attend", "recompiles @cpu-recompile", "time @cpu-attend --log @cpu-attend.log", "graph @cpu-attend --diff cse",
+	} {
+		args := strings.Fields(strings.ReplaceAll(command, "@", dumps+"/") + " --json")
+		stdout, stderr, _ := run(nil, args...)
+		var value any
+		if err := json.Unmarshal([]byte(stdout), &value); err != nil {
+			t.Fatalf("%s: %v: %s", command, err, stderr)
+		}
+		fieldPaths(args[0]+" ", value, have)
+	}
+	for line := range strings.Lines(string(must(os.ReadFile(list)))) {
+		if line = strings.TrimSpace(line); !have[line] {
+			t.Errorf("%q was released, and is gone", line)
+		}
+	}
+	if updating() && !t.Failed() {
+		must(0, os.WriteFile(list, []byte(strings.Join(slices.Sorted(maps.Keys(have)), "\n")+"\n"), 0o600))
+	}
+}
+
+// TestDocsGiveTheImportDirections holds the packages to the table in docs/architecture.md: each imports only from earlier rows.
+func TestDocsGiveTheImportDirections(t *testing.T) {
+	layers := map[string]int{}
+	for _, row := range regexp.MustCompile("(?m)^\\| (\\d+) \\| `([\\w/]+)` \\|").FindAllStringSubmatch(string(must(os.ReadFile("../../docs/architecture.md"))), -1) {
+		layers[row[2]] = must(strconv.Atoi(row[1]))
+	}
+	seen := map[string]bool{}
+	must(0, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		own := filepath.ToSlash(must(filepath.Rel("..", filepath.Dir(path))))
+		if seen[own] = true; layers[own] == 0 {
+			t.Errorf("%s is not in the table", own)
+		}
+		for _, spec := range must(parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)).Imports {
+			if other, ok := strings.CutPrefix(must(strconv.Unquote(spec.Path.Value)), "xladump/internal/"); ok && layers[other] >= layers[own] {
+				t.Errorf("%s (layer %d) imports %s (layer %d)", path, layers[own], other, layers[other])
+			}
+		}
+		return nil
+	}))
+	if len(seen) != len(layers) {
+		t.Errorf("the table has %d packages, and there are %d", len(layers), len(seen))
+	}
+}

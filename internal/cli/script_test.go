@@ -49,7 +49,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// json PATH WANT checks a value in stdout. In a path such as modules.0.name, # is a list's length and * each of its items.
+// json PATH WANT checks a value in stdout. In a path such as modules.0.name, a list has a length, and * is each of its items.
 func jsonIs(ts *testscript.TestScript, _ bool, args []string) {
 	var value any
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
@@ -68,7 +68,7 @@ func lookUp(value any, path []string) string {
 		if field, ok := object[path[0]]; ok {
 			return lookUp(field, path[1:])
 		}
-	case isList && path[0] == "#":
+	case isList && path[0] == "length":
 		return strconv.Itoa(len(list))
 	case isList && path[0] == "*":
 		var items []string

@@ -98,3 +98,11 @@ func FuzzDescribe(f *testing.F) {
 		}
 	})
 }
+
+func TestACopyBeforeACopyIsTheNewOne(t *testing.T) {
+	before := parse(t, constructed("", "ENTRY e {;x = f32[] parameter(0);ROOT c = f32[] copy(x)"))
+	after := parse(t, constructed("", "ENTRY e {;x = f32[] parameter(0);d = f32[] copy(x);ROOT c = f32[] copy(d)"))
+	if origin, ok := NewMatch(before, after).Origin(after.Root(after.Entry)); !ok || origin.Name() != "c" {
+		t.Error("the old copy was taken for the new one")
+	}
+}

@@ -187,6 +187,8 @@ func (m *Match) matchWithin(c computationPair) {
 	sameOperation := func(a, b hlo.Instr) bool { return a.Operation() == b.Operation() }
 
 	p.pairUnique(func(s *side, in hlo.Instr) uint64 { return hlo.Mix(valueKey(s, in), usersKey(s, in)) })
+	// A copy put in front of a copy has the old one's value, but the old one keeps its name and its users.
+	p.pairByName(usersKey)
 	p.pairUnique(valueKey)
 	for _, pair := range p.fresh {
 		if pair[0].Name() == pair[1].Name() {

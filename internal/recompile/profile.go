@@ -26,8 +26,9 @@ type profile struct {
 }
 
 type argument struct {
-	name, sharding string
-	shape          hlo.Shape
+	name            string
+	sharding, shown string // to compare, and to show
+	shape           hlo.Shape
 }
 
 type constant struct {
@@ -44,6 +45,7 @@ func newProfile(m *hlo.Module) *profile {
 		}
 		for _, shape := range shapes {
 			a := argument{shape: hlo.Shape(strings.Clone(string(shape.Plain()))), sharding: shardingOf(in)}
+			a.shown = cmp.Or(strings.Clone(in.Attr("sharding")), a.sharding, "none")
 			if name := in.OpName(); len(shapes) == 1 && name != "XLA_Args" && !strings.HasPrefix(name, "xla__") {
 				a.name = strings.Clone(name)
 			}
@@ -208,7 +210,7 @@ func (d difference) details(was, now *profile) []string {
 	case Sharding:
 		for k, b := range now.arguments {
 			if a := was.arguments[k]; a.sharding != b.sharding {
-				details = append(details, fmt.Sprintf("%s: %s → %s", now.argumentName(k), cmp.Or(a.sharding, "none"), cmp.Or(b.sharding, "none")))
+				details = append(details, fmt.Sprintf("%s: %s → %s", now.argumentName(k), a.shown, b.shown))
 			}
 		}
 		if len(details) == 0 {

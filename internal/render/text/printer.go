@@ -10,10 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
 	"github.com/fatih/color"
-
-	"xladump/internal/history"
 )
 
 // Printer writes results as text. Call Flush when done.
@@ -149,112 +146,4 @@ func (p *Printer) omitted(indent string, n int, what string) {
 	if n > 0 {
 		p.line(dim("%s… %s more %s; --all lists them", indent, number(n), what))
 	}
-}
-
-// table aligns cells in columns. A row's last cell does not widen its column
-// unless it is right-aligned, so a row may end early with a long remark.
-type table struct {
-	indent string
-	right  []int // columns of numbers
-	rows   [][]spans
-}
-
-func (t *table) add(cells ...spans) { t.rows = append(t.rows, cells) }
-
-func (t *table) header(titles ...string) {
-	var cells []spans
-	for _, title := range titles {
-		cells = append(cells, dim("%s", title))
-	}
-	t.add(cells...)
-}
-
-func (p *Printer) table(t *table) {
-	widths, right := map[int]int{}, map[int]bool{}
-	for _, column := range t.right {
-		right[column] = true
-	}
-	for _, row := range t.rows {
-		for column, cell := range row {
-			if column < len(row)-1 || right[column] {
-				widths[column] = max(widths[column], cell.width())
-			}
-		}
-	}
-	for _, row := range t.rows {
-		line := plain("%s", t.indent)
-		for column, cell := range row {
-			pad := spans{{text: strings.Repeat(" ", max(widths[column]-cell.width(), 0))}}
-			if right[column] {
-				cell, pad = pad, cell
-			}
-			line = append(append(append(line, cell...), pad...), span{text: "  "})
-		}
-		p.line(line)
-	}
-}
-
-func number[N ~int | ~int64](n N) string { return humanize.Comma(int64(n)) }
-
-func count(n history.Count) string {
-	if n == history.NoCount {
-		return "?"
-	}
-	return number(n)
-}
-
-func size(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
-
-func signed(n int) string {
-	if n > 0 {
-		return "+" + number(n)
-	}
-	return number(n)
-}
-
-// plural returns "1 pass" or "2 passes".
-func plural(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-// clip shortens text to a width by taking out its middle.
-func clip(text string, width int) string {
-	if len(text) <= width {
-		return text
-	}
-	runes := []rune(text)
-	if len(runes) <= width {
-		return text
-	}
-	head := width * 2 / 3
-	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-head-1):])
-}
-
-// some lists the first few items, and counts the rest.
-func some[S ~string](items []S, most int) string {
-	var shown []string
-	for _, item := range items[:min(len(items), most)] {
-		shown = append(shown, string(item))
-	}
-	if len(items) > most {
-		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), number(len(items)-most))
-	}
-	return strings.Join(shown, ", ")
-}
-
-func all[S ~string](items []S) string { return some(items, len(items)) }
-
-// top returns the first limit items, or all of them for a limit of 0, and how many it left.
-func top[T any](items []T, limit int) (shown []T, left int) {
-	if limit <= 0 || len(items) <= limit {
-		return items, 0
-	}
-	return items[:limit], len(items) - limit
 }

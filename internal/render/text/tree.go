@@ -27,15 +27,24 @@ type branch struct {
 type treeDrawer struct {
 	*history.History
 	TreeOptions
+	judged bool // some snapshot was read; otherwise only names are drawn
 }
 
 // Tree draws a compilation's pipelines.
 func (p *Printer) Tree(t *history.Tree, options TreeOptions) {
 	h := t.History
-	d := treeDrawer{h, options}
+	d := treeDrawer{h, options, h.Input.Readable() || h.Result.Readable() || slices.ContainsFunc(h.Steps, func(s history.Step) bool { return s.Readable() })}
 	p.historyTitle(h)
-	branches := d.level(t.Children, 1, 1)
-	if result := &h.Result; h.Judged && h.Stopped == nil && (options.All || len(h.Steps) == 0 || result.Verdict != hlodiff.Identical) {
+	ordered := t.Children
+	if at := slices.IndexFunc(ordered, func(n history.Node) bool { return h.Tree.Steps[n.Index].Problem == pipeline.MixedRuns }); at >= 0 {
+		ordered = ordered[:at]
+	}
+	branches := d.level(ordered, 1, 1)
+	if rest := t.Children[len(ordered):]; len(rest) > 0 {
+		branches = append(branches, branch{label: red("%s from step %s on belong to two runs; `xladump passes` lists them",
+			plural(h.End()-rest[0].Index, "file"), h.Number(rest[0].Index))})
+	}
+	if result := &h.Result; d.judged && h.Stopped == nil && (options.All || len(h.Steps) == 0 || result.Verdict != hlodiff.Identical) {
 		label := "result, after the last step"
 		if len(h.Steps) == 0 {
 			label = "input against result"
@@ -49,7 +58,7 @@ func (p *Printer) Tree(t *history.Tree, options TreeOptions) {
 		p.line()
 		p.opcodeChanges(h.Opcodes)
 	}
-	if h.Judged && len(h.Steps) > 0 {
+	if d.judged && len(h.Steps) > 0 && !h.Mixed {
 		p.totals(t)
 	}
 	p.footer(h, hasInferred(branches))
@@ -99,10 +108,12 @@ func (d treeDrawer) summary(f folded) []branch {
 	switch {
 	case len(parts) == 0:
 		return nil
-	case !d.Judged && !d.OnlyChanges:
+	case !d.judged && !d.OnlyChanges:
 		text += " (--all lists them)"
-	case !d.Judged:
+	case !d.judged:
 		text += " reported no change"
+	case d.Coverage == pipeline.Filtered && f.pipelines > 0:
+		text = strings.Join(parts, "; ") + " with no change in what was dumped"
 	case d.OnlyChanges && f.pipelines > 0:
 		text = strings.Join(parts, "; ") + " changed nothing"
 	case !d.OnlyChanges:
@@ -156,11 +167,11 @@ func (d treeDrawer) hostOf(n history.Node) int {
 
 func (d treeDrawer) differsFromPrevious(i int) bool {
 	before, after := d.Snapshot(i-1), d.Snapshot(i)
-	return d.Judged && (!after.Readable() || before.Readable() && before.Program != after.Program)
+	return d.judged && (!after.Readable() || before.Readable() && before.Program != after.Program)
 }
 
 func (d treeDrawer) worthALine(i int) bool {
-	if !d.Judged {
+	if !d.judged {
 		return d.All || d.Coverage != pipeline.All && d.Steps[i].Kind == pipeline.Pass
 	}
 	return d.All || d.Steps[i].Verdict != hlodiff.Identical
@@ -174,7 +185,7 @@ func (d treeDrawer) step(i int) branch {
 			label = dim("%s %s: %s", d.Number(i), s.Pass, s.Label)
 		}
 	}
-	if !d.Judged {
+	if !d.judged {
 		return branch{label: label}
 	}
 	return d.sameReason(compared(label, &s.Comparison), i)
@@ -191,7 +202,7 @@ func (d treeDrawer) sameReason(b branch, i int) branch {
 // unclaimed draws a change that is first seen at a pipeline's start, as that is no doing of the pipeline's.
 func (d treeDrawer) unclaimed(i int) []branch {
 	s := &d.Steps[i]
-	if s.Kind != pipeline.Start || !d.Judged || s.Verdict == hlodiff.Identical {
+	if s.Kind != pipeline.Start || !d.judged || s.Verdict == hlodiff.Identical {
 		return nil
 	}
 	what := "between pipelines"
@@ -250,7 +261,7 @@ func (d treeDrawer) pipeline(branches []branch, f *folded, p *history.Pipeline, 
 }
 
 func (d treeDrawer) isQuiet(p *history.Pipeline) bool {
-	if !d.Judged {
+	if !d.judged {
 		return d.OnlyChanges && !slices.ContainsFunc(d.Steps[p.Run.First():p.Run.Last()+1], func(s history.Step) bool { return s.Kind == pipeline.Pass })
 	}
 	for i := p.Run.First(); i <= p.Run.Last(); i++ {
@@ -288,7 +299,7 @@ func (d treeDrawer) iterations(p *history.Pipeline, depth int) []branch {
 			end = len(rest)
 		}
 		lines := d.level(rest[:end], depth, p.Iterations)
-		if rest = rest[end:]; len(lines) == 0 || d.Judged && len(lines) == 1 && lines[0].counts == nil && !d.OnlyChanges {
+		if rest = rest[end:]; len(lines) == 0 || d.judged && len(lines) == 1 && lines[0].counts == nil && lines[0].remark == nil && !d.OnlyChanges {
 			lines = []branch{{label: dim("no change")}}
 		}
 		for k, line := range lines {

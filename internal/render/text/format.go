@@ -1,0 +1,75 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"xladump/internal/history"
+)
+
+func number[N ~int | ~int64](n N) string { return humanize.Comma(int64(n)) }
+
+func count(n history.Count) string {
+	if n == history.NoCount {
+		return "?"
+	}
+	return number(n)
+}
+
+func size(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
+
+func signed(n int) string {
+	if n > 0 {
+		return "+" + number(n)
+	}
+	return number(n)
+}
+
+// plural returns "1 pass" or "2 passes".
+func plural(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// clip shortens text to a width by taking out its middle.
+func clip(text string, width int) string {
+	if len(text) <= width {
+		return text
+	}
+	runes := []rune(text)
+	if len(runes) <= width {
+		return text
+	}
+	head := width * 2 / 3
+	return string(runes[:head]) + "…" + string(runes[len(runes)-(width-head-1):])
+}
+
+// some lists the first few items, and counts the rest.
+func some[S ~string](items []S, most int) string {
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, string(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %s more", strings.Join(shown, ", "), number(len(items)-most))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func all[S ~string](items []S) string { return some(items, len(items)) }
+
+// top returns the first limit items, or all of them for a limit of 0, and how many it left.
+func top[T any](items []T, limit int) (shown []T, left int) {
+	if limit <= 0 || len(items) <= limit {
+		return items, 0
+	}
+	return items[:limit], len(items) - limit
+}

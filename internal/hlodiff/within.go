@@ -81,6 +81,16 @@ func (p *pool) pairInOrder(k key) {
 	}
 }
 
+// pairTwinsUnder pairs equal operands of two instructions in one place. An
+// edit to their user leaves no other way to tell equal operands apart.
+func (p *pool) pairTwinsUnder(a, b hlo.Instr) {
+	for k := range min(a.NumOperands(), b.NumOperands()) {
+		if x, y := a.Operand(k), b.Operand(k); p.old.free(x) && p.new.free(y) && valueKey(p.old, x) == valueKey(p.new, y) {
+			p.take(x, y)
+		}
+	}
+}
+
 func (p *pool) pairByName(k key) {
 	if p.namesHold() {
 		p.pairUnique(func(s *side, in hlo.Instr) uint64 { return hlo.Mix(k(s, in), xxh3.HashString(in.Name())) })
@@ -96,9 +106,12 @@ func (p *pool) spread(kind key, alike func(a, b hlo.Instr) bool) {
 	for next := 0; next < len(p.fresh); next++ {
 		a, b := p.fresh[next][0], p.fresh[next][1]
 		for k := range min(a.NumOperands(), b.NumOperands()) {
-			x, y := a.Operand(k), b.Operand(k)
-			if p.old.free(x) && p.new.free(y) && alike(x, y) {
+			switch x, y := a.Operand(k), b.Operand(k); {
+			case !p.old.free(x) || !p.new.free(y):
+			case alike(x, y):
 				p.take(x, y)
+			default:
+				p.pairTwinsUnder(x, y)
 			}
 		}
 		olds := p.old.loneUsers(a, kind)
@@ -200,6 +213,8 @@ func (m *Match) matchWithin(c computationPair) {
 	p.pairByName(valueKey)
 	p.pairUnique(usersKey)
 	p.pairByName(operationKey)
+	p.spread(operationKey, sameOperation)
+	p.pairTwinsUnder(m.old.Root(c.old), m.new.Root(c.new))
 	p.spread(operationKey, sameOperation)
 	p.pairInOrder(valueKey)
 	p.spread(operationKey, sameOperation)

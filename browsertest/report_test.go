@@ -134,7 +134,9 @@ func TestScrubbing(t *testing.T) {
 
 func TestSearchInspectAndReopen(t *testing.T) {
 	p := open(t, dumps+"cpu-attend")
-	p.press("/multiply.0")
+	p.press("/")
+	p.waitFor("document.activeElement.id", "search")
+	p.press(kb.Backspace + "multiply.0") // chromedp types a key even if the page took it as a shortcut
 	p.shows("#results", "%multiply.0")
 	p.press(kb.Enter)
 	p.shows("#history", "fusion: cloned, fused")

@@ -53,11 +53,13 @@ func TestOutputInDocsIsReal(t *testing.T) {
 // commandFlags returns "command --flag" for every flag in the help.
 func commandFlags() []string {
 	help, _, _ := run(nil, "--help")
-	listed, _, _ := strings.Cut(help[strings.Index(help, "What ran:"):], "Additional Commands:")
+	_, listed, _ := strings.Cut(help, "What ran:")
+	listed, _, _ = strings.Cut(listed, "Additional Commands:")
 	var all []string
 	for _, command := range regexp.MustCompile(`(?m)^  (\w+) `).FindAllStringSubmatch(listed, -1) {
 		help, _, _ := run(nil, command[1], "--help")
-		for _, flag := range regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)`).FindAllStringSubmatch(help[strings.Index(help, "\nFlags:"):], -1) {
+		_, flags, _ := strings.Cut(help, "\nFlags:")
+		for _, flag := range regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[\w-]+)`).FindAllStringSubmatch(flags, -1) {
 			all = append(all, strings.TrimSpace(command[1]+" "+flag[2]+" "+flag[1]))
 		}
 	}

@@ -62,24 +62,31 @@ func (a *app) timeFromLog(logPath, path string, show func(*text.Printer, *timing
 	if err != nil {
 		return fmt.Errorf("%s: %w", logPath, err)
 	}
-	histories, err := a.outlines(path, "")
-	if path == "" && len(a.dumps) == 0 {
+	reports, err := a.timeDump(log, path)
+	switch {
+	case err == nil:
+		return emitEach(a, reports, len(a.dumps[0].Compilations), show)
+	case path == "":
+		// No dump was asked for, and none that lies around fits.
+		a.chosen = nil
 		return a.timeFromLogAlone(log, show)
-	} else if err != nil {
-		return err
 	}
-	reports, err := each(a, histories, func(h *history.History) (*timing.Report, error) {
+	return err
+}
+
+func (a *app) timeDump(log []*timing.Compilation, path string) ([]*timing.Report, error) {
+	histories, err := a.outlines(path, "")
+	if err != nil {
+		return nil, err
+	}
+	return each(a, histories, func(h *history.History) (*timing.Report, error) {
 		namesakes := slices.DeleteFunc(slices.Clone(a.dumps[0].Compilations), func(c *dump.Compilation) bool { return c.Name != h.Name || c.Folder != h.Dump })
 		c, err := timing.Find(log, h, slices.Index(namesakes, h.Files))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", logPath, err)
+			return nil, err
 		}
 		return timing.FromLog(a.reader(), c, h.Module, h), nil
 	})
-	if err != nil {
-		return err
-	}
-	return emitEach(a, reports, len(a.dumps[0].Compilations), show)
 }
 
 // timeFromLogAlone takes the slowest compilation, or those that --module names. Ids are places in the log.

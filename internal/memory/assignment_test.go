@@ -47,9 +47,10 @@ func TestSharedBytesCountOnce(t *testing.T) {
 }
 
 func TestDamageIsAnError(t *testing.T) {
+	upTo := func(mark string) string { head, _, _ := strings.Cut(small, mark); return head }
 	for want, text := range map[string]string{
 		"does not begin with":              "",
-		"line 4 is damaged or cut short":   small[:strings.Index(small, ", color")],
+		"line 4 is damaged or cut short":   upTo(", color"),
 		"line 2 is damaged":                strings.Replace(small, "size 100", "size -1", 1),
 		"add up to 164 bytes, but it stat": strings.Replace(small, "used: 164", "used: 165", 1),
 	} {
@@ -58,7 +59,7 @@ func TestDamageIsAnError(t *testing.T) {
 		}
 	}
 	a, _ := parseAssignment(small)
-	if err := a.parseLiveRanges(small[:strings.Index(small, "    b{1}:2")]); err == nil {
+	if err := a.parseLiveRanges(upTo("    b{1}:2")); err == nil {
 		t.Error("live ranges that end early were taken")
 	}
 }

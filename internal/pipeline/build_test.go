@@ -41,7 +41,7 @@ func draw(t *Tree, nodes []Node) string {
 }
 
 func TestBuild(t *testing.T) {
-	nesting := func(name string, isPipeline bool) []Place {
+	nesting := func(name string, _ bool) []Place {
 		return map[string][]Place{"known": {{Parent: "A"}}, "cleanup": {{Parent: "A", Host: "spmd"}}, "A": {{}}}[name]
 	}
 	for _, c := range []struct {

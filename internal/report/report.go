@@ -125,7 +125,7 @@ func Build(r *history.Reader, in Input, trim int) (*Page, error) {
 		b.compare(page, in, partners)
 	}
 	page.Recompiles, _ = recompile.Analyse(r, in.Dump.Histories) // it fails only if nothing can be read, which each module says
-	page.Notes = append(page.Notes, b.budget.notes()...)
+	page.Notes = append(page.Notes, b.notes()...)
 	return page, nil
 }
 

@@ -72,10 +72,11 @@ func (p *Printer) diff(d *hlodiff.Diff, options DiffOptions) {
 		p.line(plain("identical: the same bytes, %s", plural(d.InstructionsAfter, "instruction")))
 	case hlodiff.Reprint:
 		differ := plural(d.Reprint.Lines, "line") + " differ"
-		if d.Reprint.Lines == 1 {
-			differ += "s"
-		} else if d.Reprint.Lines == 0 {
+		switch d.Reprint.Lines {
+		case 0:
 			differ = "the line ends differ"
+		case 1:
+			differ += "s"
 		}
 		p.line(plain("reprint: %s, the program does not: %s only", differ, strings.Join(d.Reprint.What, " and ")))
 	case hlodiff.Unknown:

@@ -63,6 +63,9 @@ func unpackCapture(m members, s *spool, text io.Reader) error {
 			break
 		}
 	}
+	if total == 0 {
+		return errors.New("it is empty. " + CaptureAdvice)
+	}
 	if len(m) == 0 {
 		return errors.New(`not a dump: it is no archive, does not begin with HloModule, and has no "*** Begin" line of --xla_dump_to=-. ` + CaptureAdvice)
 	}

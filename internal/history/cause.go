@@ -103,6 +103,9 @@ func (h *History) Describe(i int) string {
 	s := &h.Steps[i]
 	switch s.Kind {
 	case pipeline.Start:
+		if s.Pass != "" {
+			return fmt.Sprintf("%s %s, up to the start of %s", h.Number(i), s.Pass, h.names[i].Scope)
+		}
 		return fmt.Sprintf("%s start of %s", h.Number(i), h.names[i].Scope)
 	case pipeline.Inside:
 		return fmt.Sprintf("%s %s (%s)", h.Number(i), s.Pass, s.Label)

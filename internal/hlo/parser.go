@@ -281,6 +281,9 @@ func (m *Module) parsePreamble(text string) (rest string, err error) {
 	if !s.takeKeyword("HloModule") {
 		return "", &SyntaxError{Cause: notHLO}
 	}
+	if !strings.Contains(text, "\n") && strings.Contains(text, "\r}") {
+		return "", &SyntaxError{Cause: `its lines end in a carriage return alone; convert it with tr '\r' '\n'`}
+	}
 	m.Name = s.attr().Value
 	for s.take(',') {
 		a := s.attr()

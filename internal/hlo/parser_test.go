@@ -99,8 +99,9 @@ func badModules() map[string]string {
 		return strings.Repeat(open, MaxNesting+1) + middle + strings.Repeat(closing, MaxNesting+1)
 	}
 	return map[string]string{
-		"the file is empty": "\n\n",
-		"not HLO text":      "module @jit_f {}",
+		"the file is empty":                       "\n\n",
+		"carriage return alone":                   strings.ReplaceAll(entry("%a = f32[] constant(0)"), "\n", "\r"),
+		"not HLO text":                            "module @jit_f {}",
 		"truncated: the text ends before the ENT": "HloModule m\n\n%f {\n  ROOT %a = f32[] constant(0)\n}\n",
 		"truncated: the text ends where an instr": "HloModule m\nENTRY %e {\n  %a = f32[] constant(0)\n",
 		"truncated: the text ends where the end":  "HloModule m\nENTRY %e {\n  %a = f32[] constant(0), metadata={op_name=\"a",

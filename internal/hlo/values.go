@@ -17,7 +17,7 @@ type Values struct {
 	m         *Module
 	producers []int32
 	visited   []bool
-	tuples    map[uint64][]numbered
+	tuples    map[uint64][]numbered // the members of root tuples, and the results of asynchronous calls
 	budget    int
 	distinct  bool
 }
@@ -113,6 +113,15 @@ func (v *Values) numberInstr(in Instr, operands, args []numbered, scope uint64) 
 	case "rng", "rng-get-and-update-state", "infeed", "recv", "custom-call":
 		if v.distinct && (in.Opcode() != "custom-call" || in.Attr("custom_call_has_side_effect") == "true") {
 			own.value = Mix(own.value, uint64(in.ID()))
+		}
+	case "async-start":
+		if len(callees) == 1 && !v.visited[callees[0]] {
+			v.tuples[own.value] = []numbered{v.number(int(callees[0]), operands, own.value)}
+			return own
+		}
+	case "async-done":
+		if len(operands) == 1 && len(v.tuples[operands[0].value]) == 1 {
+			return v.tuples[operands[0].value][0]
 		}
 	case "tuple":
 		if in.IsRoot() {

@@ -35,6 +35,8 @@ func TestEdits(t *testing.T) {
 			Counts{Removed: 1, Modified: 1}},
 		"an insertion marks only its user": {square + ";t = f32[] tanh(m)",
 			"ENTRY e {;a = f32[] parameter(0);k = f32[] copy(a);b = f32[] negate(k);ROOT c = f32[] multiply(b, b);d = f32[] tanh(c)", Counts{Added: 1, Modified: 1}},
+		"an operation becomes asynchronous": {"ENTRY e {;x = f32[] parameter(0);a = f32[] abs(x);ROOT n = f32[] negate(a)",
+			callee + "ENTRY e {;x = f32[] parameter(0);s = ((f32[]), f32[]) async-start(x), calls=f;d = f32[] async-done(s);ROOT n = f32[] negate(d)", Counts{Added: 3, Moved: 1}},
 		"two calls are inlined": {callee + "ENTRY e {;x = f32[] parameter(0);c = f32[] call(x), to_apply=f;ROOT d = f32[] call(c), to_apply=f",
 			"ENTRY e {;x = f32[] parameter(0);y = f32[] abs(x);ROOT z = f32[] abs(y)", Counts{Added: 1, Duplicated: 1, Moved: 1, Removed: 3}},
 	} {

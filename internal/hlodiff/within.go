@@ -156,6 +156,18 @@ func opcodeKey(_ *side, in hlo.Instr) uint64 {
 	return xxh3.HashString(strings.TrimSuffix(in.Opcode(), "-start"))
 }
 
+// calleeKey is what an instruction calls, whatever it passes in.
+func calleeKey(s *side, in hlo.Instr) uint64 {
+	var h uint64
+	for _, callee := range in.Callees() {
+		// One small reducer or fusion body is much like another.
+		if s.Computations[callee].Len() > 3 {
+			h = hlo.Mix(h, hlo.Mix(opcodeKey(s, in), s.ComputationHash(int(callee))))
+		}
+	}
+	return h
+}
+
 // valueKey includes the opcode because a fusion has the value of its root.
 func valueKey(s *side, in hlo.Instr) uint64 {
 	return hlo.Mix(s.value(in), xxh3.HashString(in.Opcode()))
@@ -212,6 +224,7 @@ func (m *Match) matchWithin(c computationPair) {
 	}
 	p.pairByName(valueKey)
 	p.pairUnique(usersKey)
+	p.pairUnique(calleeKey)
 	p.pairByName(operationKey)
 	p.spread(operationKey, sameOperation)
 	p.pairTwinsUnder(m.old.Root(c.old), m.new.Root(c.new))

@@ -193,7 +193,7 @@ func (b *builder) addFusions(m *Module, h *history.History) {
 	cut(&report.Duplicated, b.rows)
 	for i := range report.Duplicated {
 		m.Fusions.CopiesOf = append(m.Fusions.CopiesOf, len(report.Duplicated[i].Fusions))
-		cut(&report.Duplicated[i].Fusions, 4)
+		cut(&report.Duplicated[i].Fusions, 3)
 	}
 }
 

@@ -93,7 +93,7 @@ func fieldPaths(prefix string, value any, into map[string]bool) {
 
 // TestDocsPromiseOfCompatibility holds the commands to every flag and JSON field that was ever released.
 func TestDocsPromiseOfCompatibility(t *testing.T) {
-	const list = "testdata/released.txt"
+	const list = "testdata/released.list"
 	have := map[string]bool{}
 	for _, entry := range commandFlags() {
 		have[entry] = true

@@ -165,10 +165,13 @@ func (h *History) noSteps() error {
 }
 
 // QuietError is the answer for a pass that ran and has no file, as it reported no change.
-type QuietError struct{ Pass string }
+type QuietError struct {
+	Pass string
+	Hint string // passes of a like name
+}
 
 func (e *QuietError) Error() string {
-	return e.Pass + " ran and reported no change, so this dump has no snapshot after it; --xla_dump_hlo_pass_re=.+ dumps every pass"
+	return e.Pass + " ran and reported no change, so this dump has no snapshot after it; --xla_dump_hlo_pass_re=.+ dumps every pass" + e.Hint
 }
 
 // Find returns the runs that a user's word names: a pass, a pipeline,
@@ -226,7 +229,13 @@ func (r *Reader) explainAbsence(h *History, word, parent, name string) error {
 	announced := len(h.Announced(parent, name)) > 0
 	switch {
 	case announced && h.OnlyChanges && h.Damage() == "" && !h.IsDisabled(name) && h.Stopped == nil:
-		return &QuietError{word}
+		others := slices.DeleteFunc(here, func(other string) bool {
+			return !slices.ContainsFunc(h.Runs("", other), func(r Run) bool { return !r.IsPipeline })
+		})
+		if hint := nearest.Hint(name, others); hint != "" {
+			return &QuietError{word, "." + hint}
+		}
+		return &QuietError{Pass: word}
 	case h.IsDisabled(name) && (known || announced):
 		return fmt.Errorf("%s has no snapshot in module %s: it was disabled with --xla_disable_hlo_passes", word, h.Selector)
 	case parent != "" && (slices.Contains(here, filename.Spell(name)) && h.Coverage == pipeline.All || !slices.Contains(here, filename.Spell(parent))):

@@ -1,6 +1,9 @@
 package hlo
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // Values numbers a module's instructions by what they compute. Two with the
 // same number do the same operation on the same inputs, whichever fusion or
@@ -17,7 +20,7 @@ type Values struct {
 	m         *Module
 	producers []int32
 	visited   []bool
-	tuples    map[uint64][]numbered // the members of root tuples, and the results of asynchronous calls
+	tuples    map[uint64][]numbered // the members of tuples, and the results of asynchronous calls
 	budget    int
 	distinct  bool
 }
@@ -124,9 +127,7 @@ func (v *Values) numberInstr(in Instr, operands, args []numbered, scope uint64) 
 			return v.tuples[operands[0].value][0]
 		}
 	case "tuple":
-		if in.IsRoot() {
-			v.tuples[own.value] = append([]numbered(nil), operands...)
-		}
+		v.tuples[own.value] = slices.Clone(operands)
 	case "get-tuple-element":
 		if len(operands) == 1 && v.tuples[operands[0].value] != nil {
 			members := v.tuples[operands[0].value]

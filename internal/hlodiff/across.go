@@ -62,13 +62,11 @@ func (m *Match) matchAcross() {
 	m.drain()
 }
 
+// inputsKey leaves callees out, since the pass that inlines a loop or a sort may change its body too.
 func inputsKey(in hlo.Instr, value func(hlo.Instr) uint64) uint64 {
 	h := in.Operation()
 	for _, operand := range in.Operands {
 		h = hlo.Mix(h, value(operand))
-	}
-	for _, callee := range in.Callees() {
-		h = hlo.Mix(h, in.Module().ComputationHash(int(callee)))
 	}
 	return h
 }
@@ -157,6 +155,13 @@ func (m *Match) matchByOrigin() {
 	p.pairUnique(func(s *side, in hlo.Instr) uint64 {
 		if origin := originKey(s, in); origin != 0 {
 			return hlo.Mix(origin, xxh3.HashString(string(in.Shape().Plain())))
+		}
+		return 0
+	})
+	// Inlining rewrites op_name, but not the source line.
+	p.pairUnique(func(_ *side, in hlo.Instr) uint64 {
+		if at := in.Source(); at.File != "" {
+			return hlo.Mix(in.Operation(), hlo.Mix(xxh3.HashString(at.File), uint64(at.Line)))
 		}
 		return 0
 	})

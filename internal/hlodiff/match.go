@@ -263,8 +263,11 @@ func (m *Match) sameOperand(a, b hlo.Instr) bool {
 		return true
 	}
 	pa, pb := m.old.values.Producer(a), m.new.values.Producer(b)
-	if pa == a && pb == b && !m.Moved(a, b) {
-		return false // nothing stands between them, so an equal twin is still another operand
+	direct := func(in, producer hlo.Instr) bool {
+		return in == producer || in.Opcode() == "get-tuple-element" && in.Operand(0).Opcode() == "tuple"
+	}
+	if direct(a, pa) && direct(b, pb) && !m.Moved(a, b) {
+		return false // no fusion or call stands between them, so an equal value is still another operand
 	}
 	return m.old.value(pa) == m.valueBefore(pb) || m.old.value(pa) == m.new.value(pb)
 }

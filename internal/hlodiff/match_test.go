@@ -37,6 +37,10 @@ func TestEdits(t *testing.T) {
 			"ENTRY e {;a = f32[] parameter(0);k = f32[] copy(a);b = f32[] negate(k);ROOT c = f32[] multiply(b, b);d = f32[] tanh(c)", Counts{Added: 1, Modified: 1}},
 		"an operation becomes asynchronous": {"ENTRY e {;x = f32[] parameter(0);a = f32[] abs(x);ROOT n = f32[] negate(a)",
 			callee + "ENTRY e {;x = f32[] parameter(0);s = ((f32[]), f32[]) async-start(x), calls=f;d = f32[] async-done(s);ROOT n = f32[] negate(d)", Counts{Added: 3, Moved: 1}},
+		"a call that returns a tuple is inlined": {"f {;p = f32[] parameter(0);ROOT t = (f32[]) tuple(p);g {;q = f32[] parameter(0);" +
+			"c = (f32[]) call(q), to_apply=f;e = f32[] get-tuple-element(c), index=0;ROOT a = f32[] abs(e);" +
+			"ENTRY e {;x = f32[] parameter(0);ROOT d = f32[] call(x), to_apply=g",
+			"ENTRY e {;x = f32[] parameter(0);u = (f32[]) tuple(x);v = f32[] get-tuple-element(u), index=0;ROOT z = f32[] abs(v)", Counts{Added: 1, Moved: 2, Removed: 5}},
 		"two calls are inlined": {callee + "ENTRY e {;x = f32[] parameter(0);c = f32[] call(x), to_apply=f;ROOT d = f32[] call(c), to_apply=f",
 			"ENTRY e {;x = f32[] parameter(0);y = f32[] abs(x);ROOT z = f32[] abs(y)", Counts{Added: 1, Duplicated: 1, Moved: 1, Removed: 3}},
 	} {

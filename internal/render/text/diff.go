@@ -24,7 +24,7 @@ const lineWidth = 160
 func (p *Printer) ModuleTitle(m history.Module) { p.line(moduleTitle(m)) }
 
 // Quiet shows a pass that ran and reported no change.
-func (p *Printer) Quiet(message string) { p.paragraph("", plain("%s.", message)) }
+func (p *Printer) Quiet(message string) { p.paragraph("", plain("%s", message)) }
 
 // Diffs shows the runs of a pass. Of several, those that changed nothing are only counted.
 func (p *Printer) Diffs(diffs []history.RunDiff, options DiffOptions) {

@@ -158,18 +158,44 @@ func (m *Match) matchByOrigin() {
 		}
 		return 0
 	})
-	// Inlining rewrites op_name, but not the source line.
-	p.pairUnique(func(_ *side, in hlo.Instr) uint64 {
-		if at := in.Source(); at.File != "" {
-			return hlo.Mix(in.Operation(), hlo.Mix(xxh3.HashString(at.File), uint64(at.Line)))
-		}
-		return 0
-	})
+	p.pairUnique(sourceKey)
 	p.pairByName(operationKey)
 	for _, pair := range p.fresh {
 		m.linkLeaves(pair[0], pair[1])
 	}
 	m.drain()
+}
+
+// sourceKey serves after inlining, which rewrites op_name but not the source line.
+func sourceKey(_ *side, in hlo.Instr) uint64 {
+	if at := in.Source(); at.File != "" {
+		return hlo.Mix(in.Operation(), hlo.Mix(xxh3.HashString(at.File), uint64(at.Line)))
+	}
+	return 0
+}
+
+// matchAbandoned links copies of what lies in computations that have lost their
+// callers. A pass that inlines a conditional's branches leaves them for dce.
+func (m *Match) matchAbandoned() {
+	abandoned := valueIndex{}
+	for ca, cb := range m.old.computation {
+		if cb != none && m.old.called[ca] && !m.new.called[cb] {
+			for a := range m.old.In(ca) {
+				abandoned.add(sourceKey(nil, a), a.ID())
+			}
+		}
+	}
+	if delete(abandoned, 0); len(abandoned) == 0 {
+		return
+	}
+	for b := range m.new.All() {
+		if !m.new.movable(b) {
+			continue
+		}
+		if ids := abandoned[sourceKey(nil, b)]; len(ids) == 1 {
+			m.derive(m.old.ByID(int(ids[0])), b)
+		}
+	}
 }
 
 // linkMerged links each older instruction that is gone, but whose value a

@@ -39,6 +39,7 @@ type side struct {
 	partner     []int32 // by ID
 	copyOf      []int32 // by ID, for instructions with no partner
 	computation []int32 // the partner of each computation
+	called      []bool  // whether a computation has a caller
 	inline      []bool  // whether a computation is a fusion's or a call's
 	users       map[int][][]hlo.Use
 }
@@ -48,9 +49,11 @@ func newSide(m *hlo.Module) *side {
 		Module: m, values: m.Values(), users: map[int][][]hlo.Use{},
 		partner: slices.Repeat([]int32{none}, m.Len()), copyOf: slices.Repeat([]int32{none}, m.Len()),
 		computation: slices.Repeat([]int32{none}, len(m.Computations)), inline: make([]bool, len(m.Computations)),
+		called: make([]bool, len(m.Computations)),
 	}
 	for c, callers := range m.Callers() {
-		s.inline[c] = m.IsFused(c) || len(callers) > 0 && (callers[0].Is("call") || callers[0].Is("async"))
+		s.called[c] = len(callers) > 0
+		s.inline[c] = m.IsFused(c) || s.called[c] && (callers[0].Is("call") || callers[0].Is("async"))
 	}
 	return s
 }
@@ -92,6 +95,7 @@ func NewMatch(before, after *hlo.Module) *Match {
 			m.drain()
 		}
 		m.matchByOrigin()
+		m.matchAbandoned()
 		m.matchAcross()
 	}
 	m.linkMerged()
@@ -232,17 +236,17 @@ func (m *Match) pairSameText() {
 // pairLeftComputations pairs equal computations that no paired callers led to, such as dead ones.
 func (m *Match) pairLeftComputations() {
 	left := map[uint64][]int{}
-	for c, callers := range m.old.Callers() {
-		if m.old.computation[c] == none && len(callers) == 0 {
+	for c, called := range m.old.called {
+		if m.old.computation[c] == none && !called {
 			left[m.old.ComputationHash(c)] = append(left[m.old.ComputationHash(c)], c)
 		}
 	}
 	if len(left) == 0 {
 		return
 	}
-	for c, callers := range m.new.Callers() {
+	for c, called := range m.new.called {
 		hash := m.new.ComputationHash(c)
-		if twins := left[hash]; len(twins) > 0 && len(callers) == 0 && m.new.computation[c] == none {
+		if twins := left[hash]; len(twins) > 0 && !called && m.new.computation[c] == none {
 			left[hash] = twins[1:]
 			m.pairComputations(twins[0], c)
 		}

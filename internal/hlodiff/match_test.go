@@ -25,6 +25,7 @@ func constructed(header, lines string) string {
 func TestEdits(t *testing.T) {
 	const square = "ENTRY e {;x = f32[] parameter(0);n = f32[] negate(x);ROOT m = f32[] multiply(n, n)"
 	const callee = "f {;p = f32[] parameter(0);ROOT a = f32[] abs(p);"
+	const branch = `f {;p = f32[] parameter(0);ROOT a = f32[] abs(p), metadata={source_file="a.py" source_line=1};`
 	for name, c := range map[string]struct {
 		before, after string
 		want          Counts
@@ -41,6 +42,8 @@ func TestEdits(t *testing.T) {
 			"c = (f32[]) call(q), to_apply=f;e = f32[] get-tuple-element(c), index=0;ROOT a = f32[] abs(e);" +
 			"ENTRY e {;x = f32[] parameter(0);ROOT d = f32[] call(x), to_apply=g",
 			"ENTRY e {;x = f32[] parameter(0);u = (f32[]) tuple(x);v = f32[] get-tuple-element(u), index=0;ROOT z = f32[] abs(v)", Counts{Added: 1, Moved: 2, Removed: 5}},
+		"a branch is inlined and left for dce": {branch + "ENTRY e {;x = f32[] parameter(0);ROOT c = f32[] conditional(x, x), branch_computations={f}",
+			branch + "ENTRY e {;x = f32[] parameter(0);ROOT b = f32[] abs(x), metadata={source_file=\"a.py\" source_line=1}", Counts{Added: 1, Duplicated: 1, Removed: 1}},
 		"two calls are inlined": {callee + "ENTRY e {;x = f32[] parameter(0);c = f32[] call(x), to_apply=f;ROOT d = f32[] call(c), to_apply=f",
 			"ENTRY e {;x = f32[] parameter(0);y = f32[] abs(x);ROOT z = f32[] abs(y)", Counts{Added: 1, Duplicated: 1, Moved: 1, Removed: 3}},
 	} {

@@ -118,7 +118,7 @@ func (m *Match) mayDerive(a, b hlo.Instr) bool {
 		suffix, _ := strings.CutPrefix(b.Name(), a.Name())
 		return m.old.free(a) || strings.HasPrefix(suffix, ".clone") || strings.HasPrefix(suffix, ".remat")
 	}
-	return m.old.inline[a.Computation()] || m.new.inline[b.Computation()] ||
+	return m.old.inline[a.Computation()] || m.new.inline[b.Computation()] || m.isAbandoned(a.Computation()) ||
 		m.old.computation[a.Computation()] == none || m.new.computation[b.Computation()] == none
 }
 
@@ -174,12 +174,17 @@ func sourceKey(_ *side, in hlo.Instr) uint64 {
 	return 0
 }
 
+func (m *Match) isAbandoned(ca int) bool {
+	cb := m.old.computation[ca]
+	return cb != none && m.old.called[ca] && !m.new.called[cb]
+}
+
 // matchAbandoned links copies of what lies in computations that have lost their
 // callers. A pass that inlines a conditional's branches leaves them for dce.
 func (m *Match) matchAbandoned() {
 	abandoned := valueIndex{}
-	for ca, cb := range m.old.computation {
-		if cb != none && m.old.called[ca] && !m.new.called[cb] {
+	for ca := range m.old.computation {
+		if m.isAbandoned(ca) {
 			for a := range m.old.In(ca) {
 				abandoned.add(sourceKey(nil, a), a.ID())
 			}

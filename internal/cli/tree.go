@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"xladump/internal/history"
@@ -51,5 +54,11 @@ func (a *app) histories(path string, namesOnly bool) ([]*history.History, error)
 	if namesOnly {
 		return a.outlinesWith(path, "", (*history.Reader).OutlineFromNames)
 	}
-	return a.outlinesWith(path, "", (*history.Reader).Read)
+	histories, err := a.outlinesWith(path, "", (*history.Reader).Read)
+	showsAnything := func(h *history.History) bool { return len(h.Steps) > 0 || h.Input.Readable() || h.Result.Readable() }
+	if err == nil && !slices.ContainsFunc(histories, showsAnything) {
+		h := histories[0]
+		return nil, fmt.Errorf("nothing of module %s can be read: %w", h.Selector, h.Explain(h.Latest(), h.Snapshot(h.Latest()).Err))
+	}
+	return histories, err
 }

@@ -131,7 +131,7 @@ func unpackTar(c *collector, m members, s *spool, r io.Reader) error {
 			m[name] = linkTo(path.Join(path.Dir(name), header.Linkname))
 		case !header.FileInfo().Mode().IsRegular():
 		case header.Size > MaxFileSize:
-			m[name] = member{size: header.Size, open: func() (io.ReadCloser, error) { return nil, errTooLarge }}
+			m[name] = member{size: header.Size, open: func() (io.ReadCloser, error) { return nil, ErrTooLarge }}
 		default:
 			// Every file is kept, since a link further on may give it a snapshot's name.
 			_, err := io.Copy(s, archive)

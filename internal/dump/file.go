@@ -2,8 +2,6 @@ package dump
 
 import (
 	"bufio"
-	"bytes"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -14,19 +12,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"xladump/internal/filename"
 )
 
 // MaxFileSize is the largest file that is read, after unpacking.
 const MaxFileSize = 2 << 30
 
-var errTooLarge = fmt.Errorf("larger than %s, the limit for one file", humanize.IBytes(MaxFileSize))
+// ErrTooLarge is the error for a file past MaxFileSize.
+var ErrTooLarge = errors.New("larger than 2.0 GiB, the limit for one file; dump without large constants or metadata, or dump a smaller program")
 
 // File is one file of a dump.
 type File struct {
@@ -67,33 +60,58 @@ func (f *File) Modified() time.Time {
 	return modified
 }
 
-// Size returns the file's size once unpacked. It refuses a file past MaxFileSize.
+// Size returns the file's size, unpacked if its name says that it is compressed.
+// It refuses a file past MaxFileSize.
 func (f *File) Size() (int64, error) {
 	size, _, err := f.folder.stat(f.Path())
-	if err == nil && f.Format == filename.Text && (strings.HasSuffix(f.Base, ".gz") || strings.HasSuffix(f.Base, ".zst")) {
-		var r io.ReadCloser
-		if r, err = f.Open(); err == nil {
-			size, err = io.Copy(io.Discard, r)
-			err = errors.Join(err, r.Close())
-		}
+	if err == nil && f.Format == filename.Text && f.isNamedCompressed() {
+		size, err = f.measure()
 	}
 	if err == nil && size > MaxFileSize {
-		err = errTooLarge
+		err = ErrTooLarge
 	}
 	return size, cause(err)
 }
 
+func (f *File) isNamedCompressed() bool {
+	return strings.HasSuffix(f.Base, ".gz") || strings.HasSuffix(f.Base, ".zst")
+}
+
+// measure reads the file without keeping it, so that one past the limit is refused in bounded memory.
+func (f *File) measure() (int64, error) {
+	r, err := f.open()
+	if err != nil {
+		return 0, err
+	}
+	size, err := io.Copy(io.Discard, r)
+	return size, errors.Join(err, r.Close())
+}
+
 // Open returns the file's text as UTF-8, unpacked and without a byte-order mark.
 func (f *File) Open() (io.ReadCloser, error) {
+	r, err := f.open()
+	if err != nil {
+		return nil, err
+	}
+	if r.compressed && !f.isNamedCompressed() {
+		if _, err := f.measure(); errors.Is(err, ErrTooLarge) {
+			return nil, errors.Join(err, r.Close())
+		}
+	}
+	return r, nil
+}
+
+func (f *File) open() (*fileReader, error) {
 	raw, err := f.folder.open(f.Path())
 	if err != nil {
 		return nil, cause(err)
 	}
-	r, release, err := Decode(raw)
+	unpacked, release, err := decompress(raw)
 	if err != nil {
 		return nil, errors.Join(cause(err), raw.Close())
 	}
-	return &fileReader{r: r, left: MaxFileSize, raw: raw, release: release}, nil
+	_, plain := unpacked.(*bufio.Reader)
+	return &fileReader{r: decodeText(unpacked), left: MaxFileSize, raw: raw, release: release, compressed: !plain}, nil
 }
 
 // ReadAll returns the file's whole text. An error names the file.
@@ -119,12 +137,14 @@ type fileReader struct {
 	left    int64
 	raw     io.Closer
 	release func()
+
+	compressed bool
 }
 
 func (f *fileReader) Read(p []byte) (int, error) {
 	n, err := f.r.Read(p)
 	if f.left -= int64(n); f.left < 0 {
-		return n, errTooLarge
+		return n, ErrTooLarge
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		// Under its own name, a caller could take this for the end of the text.
@@ -144,60 +164,6 @@ func cause(err error) error {
 		return pathErr.Err
 	}
 	return err
-}
-
-// Decode undoes compression and text encodings, which it tells by content.
-// Call release when done with the reader.
-func Decode(raw io.Reader) (r io.Reader, release func(), err error) {
-	r, release, err = decompress(raw)
-	if err != nil {
-		return nil, nil, err
-	}
-	return decodeText(r), release, nil
-}
-
-// peek returns the first bytes of r, and a reader that still has them.
-func peek(r io.Reader, n int) ([]byte, *bufio.Reader) {
-	buffered := bufio.NewReaderSize(r, n)
-	head, _ := buffered.Peek(n) // a short read is fine, and an error comes again
-	return head, buffered
-}
-
-func decompress(raw io.Reader) (r io.Reader, release func(), err error) {
-	head, r := peek(raw, 16)
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
-		if r, err = gzip.NewReader(bufio.NewReaderSize(r, 64<<10)); err != nil {
-			return nil, nil, fmt.Errorf("damaged gzip data: %w", err)
-		}
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
-		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(1<<28))
-		if err != nil {
-			return nil, nil, fmt.Errorf("damaged zstd data: %w", err)
-		}
-		return decoder, decoder.Close, nil
-	case bytes.HasPrefix(head, []byte("BZh")):
-		r = bzip2.NewReader(r)
-	case bytes.HasPrefix(head, []byte("\xfd7zXZ")):
-		return nil, nil, errors.New("compressed with xz, which is not read: unpack it with `xz -d`")
-	}
-	return r, func() {}, nil
-}
-
-func decodeText(raw io.Reader) io.Reader {
-	head, r := peek(raw, 16)
-	order := unicode.LittleEndian
-	switch {
-	case bytes.HasPrefix(head, []byte("\xef\xbb\xbf")):
-		_, _ = r.Discard(3)
-		return r
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), len(head) > 3 && head[0] != 0 && head[1] == 0 && head[3] == 0:
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), len(head) > 3 && head[0] == 0 && head[1] != 0 && head[2] == 0:
-		order = unicode.BigEndian
-	default:
-		return r
-	}
-	return transform.NewReader(r, unicode.UTF16(order, unicode.UseBOM).NewDecoder())
 }
 
 // directory is a store on disk.

@@ -58,7 +58,7 @@ func (h *History) warnOf(damaged []error) {
 	const most = 3
 	for _, err := range damaged[:min(len(damaged), most)] {
 		warning := err.Error()
-		if !errors.Is(err, snapshot.ErrNotText) {
+		if !errors.Is(err, snapshot.ErrNotText) && !errors.Is(err, dump.ErrTooLarge) {
 			warning += ". What depends on it is unknown; if XLA is not still writing it, copy or dump it again"
 		}
 		h.Warnings = append(h.Warnings, warning)

@@ -64,5 +64,5 @@ func (p *Printer) duplicates(r *fusion.Report, limit int) {
 	}
 	p.table(t)
 	p.omitted("  ", left, "values")
-	p.paragraph("  ", dim("Two copies of a value can round differently. jax.lax.optimization_barrier on it keeps one."))
+	p.paragraph("  ", dim("Two copies of a value can round differently."))
 }

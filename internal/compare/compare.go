@@ -145,7 +145,8 @@ func NoPartners(r *history.Reader, dumps []Dump) error {
 		h := d.Histories[0]
 		what := h.Selector
 		if m, err := r.Load(cmp.Or(h.Files.Input, h.Files.Latest())); err == nil {
-			what += " " + m.Signature()[:min(len(m.Signature()), 120)]
+			signature := m.Signature()
+			what += " " + signature[:min(len(signature), 120)]
 		}
 		if len(d.Histories) > 1 {
 			what += fmt.Sprintf(" and %d more", len(d.Histories)-1)
@@ -242,7 +243,7 @@ func Two(r *history.Reader, a, b Side, options hlodiff.Options) *Pair {
 		if x, y, err := r.LoadPair(ha.File(d.A), hb.File(d.B)); err == nil {
 			d.Diff = hlodiff.Describe(x, y, options)
 		}
-		if d.Between != nil && d.Between.Unseen {
+		if d.Unseen() {
 			p.Notes = append(p.Notes, "The dumps do not show which pass it was; capture both with --xla_dump_hlo_pass_re=.+.")
 		}
 	}

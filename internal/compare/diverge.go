@@ -43,7 +43,7 @@ func (d *Divergence) Sentence() string {
 	switch {
 	case d.AtInput:
 		return "The inputs already differ, so the first difference is the framework's or the user's, not a pass's."
-	case d.Between != nil && d.Between.Unseen:
+	case d.Unseen():
 		how = "in passes that a dump does not show"
 	case d.Between != nil:
 		how = "outside any dumped pass"
@@ -240,9 +240,8 @@ func catchUp(fine, coarse *track, i, j int) (int, bool) {
 	next := coarse.states[j+1]
 	for x := i + 1; x < len(fine.states); x++ {
 		s := fine.states[x]
-		unseen := next.cause.Between != nil && next.cause.Between.Unseen
 		unreported := coarse.OnlyChanges && !fine.OnlyChanges && fine.ranks[s.at] == coarse.ranks[next.at]
-		if s.program == next.program && (unseen || unreported) {
+		if s.program == next.program && (next.cause.Unseen() || unreported) {
 			return x, true
 		}
 	}
@@ -255,14 +254,13 @@ func part(a, b *track, i, j int) *Divergence {
 	d := &Divergence{}
 	x, rankA := a.next(i)
 	y, rankB := b.next(j)
-	unseen := func(s state) bool { return s.cause.Between != nil && s.cause.Between.Unseen }
 	switch {
 	case rankA == never && !a.Result.Readable(), rankB == never && !b.Result.Readable():
 		return nil
-	case unseen(x) && rankB != never && a.lastSeenBefore(x.at) <= rankB:
+	case x.cause.Unseen() && rankB != never && a.lastSeenBefore(x.at) <= rankB:
 		// a's dump hides where it changed, so b's pass would be a guess.
 		d.Cause, d.Side, d.A, d.B = x.cause, "both", x.at, b.stateAt(max(rankA, rankB)).at
-	case unseen(y) && rankA != never && b.lastSeenBefore(y.at) <= rankA:
+	case y.cause.Unseen() && rankA != never && b.lastSeenBefore(y.at) <= rankA:
 		d.Cause, d.Side, d.A, d.B = y.cause, "both", a.stateAt(max(rankA, rankB)).at, y.at
 	case rankA != never && rankB != never && x.cause.String() == y.cause.String() && (rankA == rankB || a.Backend != b.Backend):
 		d.Cause, d.Side, d.A, d.B = x.cause, "both", x.at, y.at

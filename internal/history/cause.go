@@ -43,6 +43,9 @@ func (c Cause) String() string {
 	return string(c.Pass)
 }
 
+// Unseen reports whether the cause lies among passes that have no readable file.
+func (c Cause) Unseen() bool { return c.Between != nil && c.Between.Unseen }
+
 // Timeline returns the indices of the snapshots that lie between passes, and
 // of those inside a pass that has no file of its own.
 func (h *History) Timeline() []int {

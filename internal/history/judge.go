@@ -18,14 +18,9 @@ func (r *Reader) Judge(h *History) {
 		return
 	}
 	h.Judged = true
-	// A module is kept only until the last step that is compared with it.
-	lastUse := map[int]int{}
-	for i := range h.End() + 1 {
-		lastUse[h.Base(i)] = i
-	}
-	kept := map[int]*hlo.Module{}
+	bases := NewBases[*hlo.Module](h)
 	var damaged []error
-	for k, loaded := range r.Stream(slices.Concat([]*dump.File{h.Files.Input}, h.Files.Steps, []*dump.File{h.Files.Result})) {
+	for k, loaded := range r.Stream(h.FilesAt(h.Indices())) {
 		i := k + Input
 		s := h.Snapshot(i)
 		if s.Err = loaded.Err; loaded.Err == nil {
@@ -33,22 +28,17 @@ func (r *Reader) Judge(h *History) {
 		} else if !errors.Is(loaded.Err, snapshot.ErrMissing) {
 			damaged = append(damaged, loaded.Err)
 		}
-		if _, needed := lastUse[i]; needed {
-			kept[i] = loaded.Module
-		}
+		base := bases.Advance(i, loaded.Module)
 		if i == Input {
 			continue
 		}
-		base, c := h.Base(i), h.comparison(i)
-		c.InstructionsBefore, c.Outcome = h.Snapshot(base).Instructions, h.judge(i, kept[base], loaded.Module)
+		c := h.comparison(i)
+		c.InstructionsBefore, c.Outcome = h.Snapshot(h.Base(i)).Instructions, h.judge(i, base, loaded.Module)
 		if c.Verdict == hlodiff.Changed || c.Verdict == hlodiff.Reprint {
 			c.Between = h.Cause(i-1, i).Between
 		}
 		if len(h.Steps) == 0 && c.Verdict == hlodiff.Changed {
-			h.Opcodes = hlodiff.OpcodeChanges(kept[base].Opcodes(), loaded.Opcodes())
-		}
-		if lastUse[base] == i {
-			delete(kept, base)
+			h.Opcodes = hlodiff.OpcodeChanges(base.Opcodes(), loaded.Opcodes())
 		}
 	}
 	h.warnOf(slices.Compact(damaged))

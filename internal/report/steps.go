@@ -86,16 +86,10 @@ func outline(h *history.History, i int) Step {
 
 // steps reads a compilation once more, adding its snapshots and diffs to the tables.
 func (b *builder) steps(h *history.History) []Step {
-	var indices []int
-	lastUse := map[int]int{}
-	for i := history.Input; i <= h.End(); i++ {
-		if indices = append(indices, i); i > history.Input {
-			lastUse[h.Base(i)] = i
-		}
-	}
+	indices := h.Indices()
 	var (
 		steps    = make([]Step, len(indices))
-		kept     = map[int]*lineage{}
+		bases    = history.NewBases[*lineage](h)
 		timeline = h.Timeline()
 		latest   *lineage // the last readable snapshot on the timeline
 		latestAt int
@@ -103,6 +97,7 @@ func (b *builder) steps(h *history.History) []Step {
 	for k, loaded := range b.Stream(h.FilesAt(indices)) {
 		i, s := indices[k], &steps[k]
 		if *s = outline(h, i); loaded.Err != nil {
+			bases.Advance(i, nil)
 			continue
 		}
 		var match *hlodiff.Match
@@ -119,18 +114,12 @@ func (b *builder) steps(h *history.History) []Step {
 		if now != latest {
 			now.snapshot = b.snapshot(now)
 		}
+		base := bases.Advance(i, now)
 		if s.Snapshot = now.snapshot; s.Verdict == hlodiff.Changed || s.Verdict == hlodiff.Reprint {
-			base := kept[h.Base(i)]
 			if base != latest || match == nil {
 				match = hlodiff.NewMatch(base.Module, now.Module)
 			}
 			s.Diff = b.diff(match.Describe(hlodiff.Options{Limit: b.changes}), base, now)
-		}
-		if _, needed := lastUse[i]; needed {
-			kept[i] = now
-		}
-		if i > history.Input && lastUse[h.Base(i)] == i {
-			delete(kept, h.Base(i))
 		}
 		if _, onTimeline := slices.BinarySearch(timeline, i); onTimeline {
 			latest, latestAt = now, i

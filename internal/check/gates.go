@@ -68,18 +68,22 @@ func runGates(r *history.Reader, d compare.Dump, options Options) []Gate {
 
 func worst(d compare.Dump, run func(*history.History) Gate) []Gate {
 	var (
-		failed  []Gate
-		closest Gate
+		failed, helpers []Gate
+		closest         Gate
 	)
 	for _, h := range d.Histories {
 		g := run(h)
-		if g.Module = h.Selector; !g.OK {
+		switch g.Module = h.Selector; {
+		case !g.OK && h.Files.IsHelper():
+			helpers = append(helpers, g)
+		case !g.OK:
 			failed = append(failed, g)
-		} else if closest.Value == nil || *g.Value > *closest.Value {
+		case closest.Value == nil || *g.Value > *closest.Value:
 			closest = g
 		}
 	}
-	if len(failed) > 0 {
+	// The user's own programs come first, or JAX's helpers would bury them.
+	if failed = append(failed, helpers...); len(failed) > 0 {
 		return failed
 	}
 	return []Gate{closest}

@@ -73,16 +73,17 @@ func Analyse(r *history.Reader, h *history.History, at int) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Module: h.Module, At: h.Describe(at)}
-	callers := m.Callers()
+	callers, results := m.Callers(), asyncResults(m)
 	for c := range m.Computations {
 		for in := range m.In(c) {
 			if in.Is("fusion") && len(in.Callees()) == 1 {
 				f := describe(in)
 				report.Fusions, report.Fused = append(report.Fusions, f), report.Fused+f.Instructions
 			} else if !in.IsFused() && runsAlone(callers[c]) && touchesMemory(in.Opcode()) {
+				shape := cmp.Or(results[in], in.Shape())
 				report.Unfused = append(report.Unfused, Operation{
-					in.Name(), in.Opcode(), strings.Trim(in.Attr("custom_call_target"), `"`), string(in.Shape().Plain()),
-					bytesIn(in), in.Shape().Bytes(), in.Source().String(),
+					in.Name(), in.Opcode(), strings.Trim(in.Attr("custom_call_target"), `"`), string(shape.Plain()),
+					bytesIn(in), shape.Bytes(), in.Source().String(),
 				})
 			}
 		}
@@ -91,6 +92,17 @@ func Analyse(r *history.Reader, h *history.History, at int) (*Report, error) {
 	slices.SortStableFunc(report.Unfused, func(a, b Operation) int { return cmp.Compare(b.BytesIn+b.BytesOut, a.BytesIn+a.BytesOut) })
 	report.findDuplicates(m, callers)
 	return report, nil
+}
+
+// asyncResults returns what each asynchronous start produces. Its own shape repeats its operands too.
+func asyncResults(m *hlo.Module) map[hlo.Instr]hlo.Shape {
+	results := map[hlo.Instr]hlo.Shape{}
+	for in := range m.All() {
+		if strings.HasSuffix(in.Opcode(), "-done") && in.NumOperands() == 1 {
+			results[in.Operand(0)] = in.Shape()
+		}
+	}
+	return results
 }
 
 // runsAlone reports whether a computation's instructions are scheduled one by

@@ -144,6 +144,6 @@ func (p *Printer) heading(format string, args ...any) {
 // omitted says what a limit left out.
 func (p *Printer) omitted(indent string, n int, what string) {
 	if n > 0 {
-		p.line(dim("%s… %s more %s; --all lists them", indent, number(n), what))
+		p.line(dim("%s… %s more; --all lists all %s", indent, number(n), what))
 	}
 }

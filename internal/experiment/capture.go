@@ -54,7 +54,7 @@ func Capture(ctx context.Context, s *session.Session, options CaptureOptions) (*
 	defer r.leaveNoEmptyDump(made)
 	how := setup{dump: r.Folder, onlyChanges: options.OnlyChanges, ownFormats: true}
 	if options.Profile > 0 {
-		how.hook, err = hook.Install(options.Profile)
+		how.hook, err = hook.Install(hook.Profiling(options.Profile))
 		if err != nil {
 			s.Warn(diag.Warnf(NoProfile, "there is no profile, as its hook cannot be written: %v", err).WithHint("Set TMPDIR to a folder with room"))
 		} else {

@@ -24,7 +24,7 @@ type setup struct {
 	flags xlaflags.CommandLine
 	// other is the command to run in place of the user's, or nil.
 	other []string
-	// hook records a profile. It may be nil.
+	// hook is attached to JAX. It may be nil.
 	hook *hook.Hook
 	// dump is the folder to dump to, with XLA's whole log. With "", nothing is dumped.
 	dump        string

@@ -14,7 +14,7 @@ import (
 // journalOf reads a constructed journal, beside a profile whose last session was cut short.
 func journalOf(t *testing.T, text string) hook.Journal {
 	t.Helper()
-	h, err := hook.Install(time.Second)
+	h, err := hook.Install(hook.Profiling(time.Second))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-"""Attaches xladump's profiler to JAX once a program imports it, then runs the user's own sitecustomize.
+"""Attaches the parts of xladump's hook to JAX once a program imports it, then runs the user's own sitecustomize.
 
 Every Python that the job starts runs this file, so it loads little, and keeps to the syntax of Python 3.6.
 """
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
+PARTS = os.environ.get("XLADUMP_HOOK_PARTS", "").split()
 
 
 def tell(kind: str, text: str = "") -> None:
@@ -23,17 +24,17 @@ def tell(kind: str, text: str = "") -> None:
         with open(os.path.join(FOLDER, "journal"), "a", encoding="utf-8", errors="replace") as journal:
             journal.write("{} {}\n".format(kind, " ".join(text.split())))
     except OSError:
-        pass  # The job matters more than its profile.
+        pass  # The job matters more than the hook.
 
 
-def attach(jax: "ModuleType") -> None:
-    """Loads the recorder by its path, as this folder has left sys.path."""
+def attach(name: str, jax: "ModuleType") -> None:
+    """Loads a part by its path, as this folder has left sys.path."""
     try:
-        spec = importlib.util.spec_from_file_location("xladump_recorder", os.path.join(FOLDER, "recorder.py"))
+        spec = importlib.util.spec_from_file_location("xladump_" + name, os.path.join(FOLDER, name + ".py"))
         assert spec and spec.loader
-        recorder = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(recorder)
-        recorder.attach(jax, FOLDER, tell)
+        part = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(part)
+        part.attach(jax, FOLDER, tell)
     except Exception as error:
         version = getattr(jax, "__version__", "of unknown version")
         missing = getattr(error, "name", None)
@@ -65,7 +66,8 @@ class JaxFinder:
             # A library may look for JAX without importing it, so the finder stays until now.
             if module.__name__ == "jax" and self in sys.meta_path:
                 sys.meta_path.remove(self)
-                attach(module)
+                for part in PARTS:
+                    attach(part, module)
 
         vars(spec.loader)["exec_module"] = execute_and_attach
         return spec

@@ -13,7 +13,7 @@ import (
 	"xladump/internal/session"
 )
 
-// SameOptions is the diagnostic for flags that left no trace in XLA's record of its options.
+// SameOptions means that XLA recorded the same options with and without the flags, so the flags may have done nothing.
 const SameOptions diag.Code = "same-options"
 
 // Comparison is how the results of a trial's two dumps differ.

@@ -17,10 +17,15 @@ import (
 
 // The diagnostics of a dump that is not what was asked for.
 const (
-	FlagsLost       diag.Code = "flags-lost"
+	// FlagsLost means that the flags that xladump set did not take effect. Usually the program overwrites `XLA_FLAGS`, or passes
+	// `compiler_options`.
+	FlagsLost diag.Code = "flags-lost"
+	// NothingCompiled means that the command compiled nothing with XLA, or no module that matches the filter.
 	NothingCompiled diag.Code = "nothing-compiled"
-	NarrowDump      diag.Code = "narrow-dump"
-	NoLog           diag.Code = "no-log"
+	// NarrowDump means that the dump lacks some modules or passes, because of a filter or a compilation cache.
+	NarrowDump diag.Code = "narrow-dump"
+	// NoLog means that XLA's log of its passes did not arrive on the command's stderr.
+	NoLog diag.Code = "no-log"
 )
 
 // logged is what XLA's log says of one run.

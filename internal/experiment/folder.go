@@ -11,7 +11,7 @@ import (
 	"xladump/internal/dump"
 )
 
-// FolderInUse is the diagnostic for a folder that already holds something.
+// FolderInUse means that the output folder is not empty, or cannot be made.
 const FolderInUse diag.Code = "folder-in-use"
 
 // The folders that are made when none is named.

@@ -5,7 +5,7 @@ import (
 	"xladump/internal/dump"
 )
 
-// Overwritten is the diagnostic for a dump that lost a compilation to another process.
+// Overwritten means that the log has more compilations than the dump, because one process overwrote another's files.
 const Overwritten diag.Code = "overwritten"
 
 // warnIfOverwritten names the first module that the log has more often than the dump.

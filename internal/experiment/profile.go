@@ -14,10 +14,15 @@ import (
 
 // The diagnostics of recording a profile.
 const (
-	NoProfile      diag.Code = "no-profile"
+	// NoProfile means that no profile could be recorded. The message says why.
+	NoProfile diag.Code = "no-profile"
+	// PartialProfile means that the profile lacks its end, because the process was killed, the profiler failed, or the profile grew
+	// too large.
 	PartialProfile diag.Code = "partial-profile"
-	ShortProfile   diag.Code = "short-profile"
-	OwnProfile     diag.Code = "own-profile"
+	// ShortProfile means that work was still under way when recording stopped, so the profile may hold only a part of a long step.
+	ShortProfile diag.Code = "short-profile"
+	// OwnProfile means that the program records a profile itself, and the dump has a copy of that one.
+	OwnProfile diag.Code = "own-profile"
 )
 
 // ProfileWindow is how long a profile usually goes on after a compilation.

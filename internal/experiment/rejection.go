@@ -8,7 +8,7 @@ import (
 	"xladump/internal/format/xlaflags"
 )
 
-// RejectedFlag is the diagnostic for a flag, or a value of one, that cannot be tried.
+// RejectedFlag means that XLA does not know a flag, a value or a pass that was to be tried, or the flag only controls the dump.
 const RejectedFlag diag.Code = "rejected-flag"
 
 // canTry refuses flags that would never reach a timed run, or with which XLA aborts.

@@ -22,11 +22,16 @@ import (
 
 // The diagnostics of running a command.
 const (
-	NoSuchCommand   diag.Code = "no-such-command"
+	// NoSuchCommand means that the command cannot be started.
+	NoSuchCommand diag.Code = "no-such-command"
+	// ConflictingFlag means that a flag that is already in `XLA_FLAGS` rules out this experiment.
 	ConflictingFlag diag.Code = "conflicting-flag"
-	TimedOut        diag.Code = "timed-out"
-	Interrupted     diag.Code = "interrupted"
-	CutLog          diag.Code = "cut-log"
+	// TimedOut means that a run of the command took too long, and was ended.
+	TimedOut diag.Code = "timed-out"
+	// Interrupted means that a signal stopped the command. What was written until then is kept.
+	Interrupted diag.Code = "interrupted"
+	// CutLog means that XLA's log could not be written in full, as on a full disk. The dump may be cut short too.
+	CutLog diag.Code = "cut-log"
 )
 
 // Job is the user's command, and what every experiment needs to know to run it.

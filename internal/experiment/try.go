@@ -21,11 +21,17 @@ import (
 
 // The diagnostics of Try.
 const (
+	// CommandFailed means that the command failed in a run that had to succeed.
 	CommandFailed diag.Code = "command-failed"
-	NoMetric      diag.Code = "no-metric"
-	RepeatedLine  diag.Code = "repeated-metric"
-	WallTime      diag.Code = "wall-time"
-	FewRuns       diag.Code = "few-runs"
+	// NoMetric means that no line of the command's output matches the metric, or the number in it is not above 0.
+	NoMetric diag.Code = "no-metric"
+	// RepeatedLine means that several lines of one run match the metric, and the last was used.
+	RepeatedLine diag.Code = "repeated-metric"
+	// WallTime means that the whole command was timed. That includes starting up and compiling, which can hide a change in the
+	// step.
+	WallTime diag.Code = "wall-time"
+	// FewRuns means that there were fewer than 6 pairs of runs, so the interval assumes that the noise is normally distributed.
+	FewRuns diag.Code = "few-runs"
 )
 
 // TryOptions say what to try, which is one of Disabled, Flags and Versus, and how to time it.

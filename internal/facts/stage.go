@@ -7,8 +7,11 @@ import (
 
 // The diagnostics of what a snapshot cannot tell.
 const (
-	NotPartitioned diag.Code = "not-partitioned" // it still describes the work of all devices
-	NoCallers      diag.Code = "no-callers"
+	// NotPartitioned means that XLA has not yet split the program over its devices in this snapshot. Work outside a `shard_map` is
+	// that of all devices together, and the collectives that its shardings need are missing.
+	NotPartitioned diag.Code = "not-partitioned"
+	// NoCallers means that the dump records only one frame for each instruction, so a stack is just its last line.
+	NoCallers diag.Code = "no-callers"
 )
 
 // UnsplitDevices returns the number of devices that a sharded program is for, if it has not yet

@@ -8,7 +8,9 @@ import (
 
 // The reasons why there is no estimate of time.
 const (
-	NoDevice      diag.Code = "no-device"
+	// NoDevice means that the dump records no accelerator and none was named, so no time is estimated.
+	NoDevice diag.Code = "no-device"
+	// UnknownDevice means that the dump names a device but not its speed, so no time is estimated.
 	UnknownDevice diag.Code = "device-speed-unknown"
 )
 

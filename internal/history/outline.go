@@ -21,14 +21,25 @@ import (
 
 // The diagnostics of an outline.
 const (
+	// AbortedAfterResult means that the run failed after the passes had finished: in code generation, or while the program was
+	// running.
 	AbortedAfterResult diag.Code = "aborted-after-result"
-	CutFlags           diag.Code = "cut-flags"
-	ForeignLog         diag.Code = "foreign-log"
-	MixedRuns          diag.Code = "mixed-runs"
-	NamesTooLong       diag.Code = "names-too-long"
-	NotAResult         diag.Code = "not-a-result"
-	UnreadableFlags    diag.Code = "unreadable-flags"
-	UnreadableLog      diag.Code = "unreadable-log"
+	// CutFlags means that the `debug_options` file may be cut short, so the run's flags count as not known.
+	CutFlags diag.Code = "cut-flags"
+	// ForeignLog means that the log does not fit the module, and is not used.
+	ForeignLog diag.Code = "foreign-log"
+	// MixedRuns means that two runs wrote into one folder. Dump each run into an empty folder of its own.
+	MixedRuns diag.Code = "mixed-runs"
+	// NamesTooLong means that some snapshots are missing, most likely because their file names would have been longer than 255
+	// bytes.
+	NamesTooLong diag.Code = "names-too-long"
+	// NotAResult means that the file is a snapshot from the middle of a compilation, so later passes may change all that is said of
+	// it.
+	NotAResult diag.Code = "not-a-result"
+	// UnreadableFlags means that the `debug_options` file cannot be read, so the run's flags are not known.
+	UnreadableFlags diag.Code = "unreadable-flags"
+	// UnreadableLog means that the log cannot be read.
+	UnreadableLog diag.Code = "unreadable-log"
 )
 
 // Outline is a compilation with its steps, as far as names and flags tell.

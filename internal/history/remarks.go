@@ -12,13 +12,22 @@ import (
 
 // The remarks on a compilation.
 const (
-	CompactText    diag.Code = "compact-text"
-	FromCache      diag.Code = "cache-hit"
+	// CompactText means that the snapshots leave out their `get-tuple-element` instructions, so a change in those alone cannot be
+	// seen.
+	CompactText diag.Code = "compact-text"
+	// FromCache means that the module came from JAX's compilation cache, so no pass ran.
+	FromCache diag.Code = "cache-hit"
+	// InternalModule means that XLA made this module for its own use. It is not a function of yours.
 	InternalModule diag.Code = "internal-module"
-	LoneSnapshot   diag.Code = "lone-snapshot"
-	NeedsStderr    diag.Code = "needs-stderr"
-	NoPassFiles    diag.Code = "no-pass-files"
-	NoResult       diag.Code = "no-result"
+	// LoneSnapshot means that there is only one snapshot of the module, so nothing shows which passes ran.
+	LoneSnapshot diag.Code = "lone-snapshot"
+	// NeedsStderr means that the compilation stopped, and XLA's own error is in the run's stderr, which xladump was not given.
+	NeedsStderr diag.Code = "needs-stderr"
+	// NoPassFiles means that the dump has no snapshots between the input and the result.
+	NoPassFiles diag.Code = "no-pass-files"
+	// NoResult means that the compilation stopped before it had a result. The message names the passes that can be at fault.
+	NoResult diag.Code = "no-result"
+	// PassesNotShown means that some passes ran without leaving a snapshot. `--xla_dump_hlo_pass_re=.+` dumps them all.
 	PassesNotShown diag.Code = "passes-not-shown"
 )
 

@@ -14,7 +14,11 @@ import (
 
 // The diagnostics for what the text hides.
 const (
-	HiddenConstants     diag.Code = "hidden-constants"
+	// HiddenConstants means that large constants are printed as `{...}`, so a change in them cannot be seen.
+	// `--xla_dump_large_constants=true` prints them.
+	HiddenConstants diag.Code = "hidden-constants"
+	// HiddenTupleElements means that the text leaves out `get-tuple-element` instructions, so a diff cannot show unused or repeated
+	// ones coming or going.
 	HiddenTupleElements diag.Code = "hidden-tuple-elements"
 )
 

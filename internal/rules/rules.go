@@ -19,7 +19,7 @@ import (
 	"xladump/internal/session"
 )
 
-// LeftOut is the diagnostic for an analysis that the dump cannot support.
+// LeftOut means that the dump gave no means to check for some findings. The message says which.
 const LeftOut diag.Code = "left-out"
 
 // Rule is one kind of finding. It has one of the two checks.

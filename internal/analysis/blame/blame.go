@@ -17,9 +17,14 @@ import (
 
 // The diagnostics of this package.
 const (
-	NothingFits     diag.Code = "nothing-fits"
-	NoSuchOpcode    diag.Code = "opcode-absent" // nothing fits, as the snapshot has none of the opcode
-	NoSuchName      diag.Code = "no-such-name"
+	// NothingFits means that no instruction matches the filters that `blame` was given.
+	NothingFits diag.Code = "nothing-fits"
+	// NoSuchOpcode means that the snapshot has no instruction with the opcode that was asked for.
+	NoSuchOpcode diag.Code = "opcode-absent"
+	// NoSuchName means that one of several instruction names is not in the snapshot, so it was left out.
+	NoSuchName diag.Code = "no-such-name"
+	// ElementResolved means that the name was that of a tuple's element, so the answer is about the instruction whose value it
+	// holds.
 	ElementResolved diag.Code = "element-resolved"
 )
 

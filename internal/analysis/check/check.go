@@ -16,16 +16,27 @@ import (
 
 // The diagnostics of this package.
 const (
+	// DamagedEvidence means that a dump that `check` relies on is incomplete or mixes two runs, so the check fails.
 	DamagedEvidence diag.Code = "damaged-evidence"
-	NothingToCheck  diag.Code = "nothing-to-check"
-	NoBaseline      diag.Code = "no-baseline"
-	OtherBaseline   diag.Code = "other-baseline"
-	OtherFlags      diag.Code = "baseline-has-other-flags"
-	AllDisabled     diag.Code = "all-passes-disabled"
-	NamesChecked    diag.Code = "recorded-names-checked"
-	AssumedAlike    diag.Code = "assumed-alike"
-	HiddenInBoth    diag.Code = "hidden-in-both"
-	SeveralDumps    diag.Code = "several-dumps"
+	// NothingToCheck means that `check` was given no gate, and no pass is disabled.
+	NothingToCheck diag.Code = "nothing-to-check"
+	// NoBaseline means that a budget is given in percent, but there is no baseline to take it of.
+	NoBaseline diag.Code = "no-baseline"
+	// OtherBaseline means that the baseline is a dump of another program.
+	OtherBaseline diag.Code = "other-baseline"
+	// OtherFlags means that the baseline differs in other XLA flags too, and those may be why the results differ.
+	OtherFlags diag.Code = "baseline-has-other-flags"
+	// AllDisabled means that the run had `--xla_disable_all_hlo_passes`, so no pass ran.
+	AllDisabled diag.Code = "all-passes-disabled"
+	// NamesChecked means that `check` found disabled passes in the dump or in `XLA_FLAGS`, and checks them along with the gates.
+	NamesChecked diag.Code = "recorded-names-checked"
+	// AssumedAlike means that a budget holds only if something that neither dump tells, such as how often a loop runs, is the same
+	// in both.
+	AssumedAlike diag.Code = "assumed-alike"
+	// HiddenInBoth means that two programs are the same apart from constants that both print as `{...}`.
+	HiddenInBoth diag.Code = "hidden-in-both"
+	// SeveralDumps means that the folder holds several dumps with different flags. Check one at a time.
+	SeveralDumps diag.Code = "several-dumps"
 )
 
 // Options say what to check.

@@ -15,7 +15,7 @@ import (
 	"xladump/internal/support/null"
 )
 
-// AxesUnnamed says that the dump does not give some groups a name.
+// AxesUnnamed means that the mesh axes of some collectives are not known, so their groups are shown as device numbers.
 const AxesUnnamed diag.Code = "axes-unnamed"
 
 // Span says which devices take part in a collective together.

@@ -17,13 +17,20 @@ import (
 
 // The diagnostics of this package.
 const (
-	FlagsNotCompared  diag.Code = "flags-not-compared"
-	IncompleteSide    diag.Code = "incomplete-side"
+	// FlagsNotCompared means that one dump has no `debug_options` file, so the XLA flags of the two runs are not compared.
+	FlagsNotCompared diag.Code = "flags-not-compared"
+	// IncompleteSide means that one of the compared compilations stopped early, or has damaged files.
+	IncompleteSide diag.Code = "incomplete-side"
+	// MemoryNotCompared means that one dump has no usable buffer assignment, so memory is not compared.
 	MemoryNotCompared diag.Code = "memory-not-compared"
-	NoHistory         diag.Code = "results-only"
-	OtherArguments    diag.Code = "other-arguments"
-	OtherPrograms     diag.Code = "other-programs"
-	PassNotShown      diag.Code = "pass-not-shown"
+	// NoHistory means that one side came from the compilation cache, so only the two results are compared.
+	NoHistory diag.Code = "results-only"
+	// OtherArguments means that a function takes different arguments in each dump, so its compilations were not paired.
+	OtherArguments diag.Code = "other-arguments"
+	// OtherPrograms means that the dumps have no function in common.
+	OtherPrograms diag.Code = "other-programs"
+	// PassNotShown means that two compilations differ, but the dumps have too few snapshots to show at which pass.
+	PassNotShown diag.Code = "pass-not-shown"
 )
 
 // Report compares two or more dumps.

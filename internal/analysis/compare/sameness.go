@@ -19,7 +19,8 @@ import (
 // as a proto, or with its large constants. Then the snapshots that might be equal
 // are loaded and compared, and those that are get one number.
 
-// HiddenElements is the diagnostic for results that were printed without their get-tuple-elements.
+// HiddenElements means that a dump was made with `--xla_dump_compact_gte`, so the programs may still differ in their
+// `get-tuple-element` instructions.
 const HiddenElements diag.Code = "tuple-elements-not-compared"
 
 // Ends are the inputs, or the results, of two compilations.

@@ -16,7 +16,7 @@ const (
 	MeasuredSeconds  = "measured_seconds"
 )
 
-// OtherDevices is the diagnostic for estimates that are not for the same hardware.
+// OtherDevices means that the two dumps record different hardware, so their estimates are not for the same device.
 const OtherDevices diag.Code = "devices-differ"
 
 // compareTimes puts the times before the other figures: the measured one where both sides have it, and the estimated one.

@@ -19,7 +19,8 @@ import (
 	"xladump/internal/session"
 )
 
-// PhasesPartial is the diagnostic for a dump that marks only some of its backward pass.
+// PhasesPartial means that this version of JAX, such as 0.4.38, marks the backward pass only inside named scopes. The rest
+// counts as forward. It also gives a function that is called from several scopes the first one's name.
 const PhasesPartial diag.Code = "phases-partial"
 
 // Groupings returns every kind of row.

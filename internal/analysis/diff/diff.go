@@ -29,10 +29,14 @@ import (
 
 // The diagnostics of this package.
 const (
+	// NoSuchComputation means that neither snapshot has a computation of that name.
 	NoSuchComputation diag.Code = "no-such-computation"
-	QuietPass         diag.Code = "quiet-pass"
-	NotHLO            diag.Code = "file-does-not-parse"
-	CannotTell        diag.Code = "cannot-tell"
+	// QuietPass means that the pass ran and reported no change, so XLA wrote no snapshot after it.
+	QuietPass diag.Code = "quiet-pass"
+	// NotHLO means that a file that was given to `diff` is not complete HLO text.
+	NotHLO diag.Code = "file-does-not-parse"
+	// CannotTell means that the dump does not show what the pass did. The message says why.
+	CannotTell diag.Code = "cannot-tell"
 )
 
 // Options say what to compare, and how much of the difference is wanted.

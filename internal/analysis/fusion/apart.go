@@ -18,7 +18,7 @@ import (
 	"xladump/internal/session"
 )
 
-// UnreadLog is the diagnostic for a record of the fusion pass that cannot be used.
+// UnreadLog means that `priority_fusion_dump.txt` is damaged, so XLA's reasons for not fusing are not known.
 const UnreadLog diag.Code = "unreadable-fusion-log"
 
 // Apart is a kernel whose result goes through memory, as it was not fused into its users.

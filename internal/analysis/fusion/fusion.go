@@ -152,7 +152,7 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 	return report, nil
 }
 
-// MayRound is the diagnostic for a floating-point value that is computed more than once.
+// MayRound means that a floating-point value is computed more than once, and the copies can round differently.
 const MayRound diag.Code = "copies-may-differ"
 
 func isFusion(in hlo.Instr) bool { return in.Is(hlo.Fusion) && len(in.Callees()) == 1 }

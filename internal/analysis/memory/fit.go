@@ -8,7 +8,7 @@ import (
 	"xladump/internal/filename"
 )
 
-// OverFraction is the diagnostic for a program that fits the device, but not the part of it that JAX takes by default.
+// OverFraction means that the module fits the GPU, but not the 75% of its memory that JAX takes by default.
 const OverFraction diag.Code = "over-memory-fraction"
 
 // Fit says whether a module fits a device. With no device, all of it is empty.

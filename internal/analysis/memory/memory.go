@@ -17,7 +17,7 @@ import (
 	"xladump/internal/session"
 )
 
-// NoOrigins is the diagnostic for buffers whose passes cannot be told.
+// NoOrigins means that the passes that introduced the buffers are not known.
 const NoOrigins diag.Code = "no-origins"
 
 // Groupings returns what the bytes at the peak can be divided by.

@@ -17,9 +17,12 @@ import (
 
 // The diagnostics of this package.
 const (
+	// NothingToColour means that the pass did not change the program, so the graph has no colours.
 	NothingToColour diag.Code = "nothing-to-colour"
+	// TookFirstChange means that the pass ran several times, and the graph shows the first run that changed the program.
 	TookFirstChange diag.Code = "took-first-change"
-	Trimmed         diag.Code = "graph-trimmed"
+	// Trimmed means that the graph was too large to read, so some instructions are left out.
+	Trimmed diag.Code = "graph-trimmed"
 )
 
 // Options say what to draw.

@@ -10,7 +10,7 @@ import (
 	"xladump/internal/support/null"
 )
 
-// NoPath is the diagnostic for a file that other programs cannot open.
+// NoPath means that the file lies inside an archive or a saved log, so it has no path that another program could open.
 const NoPath diag.Code = "no-path"
 
 // ShowOptions say which snapshot to show, and how much of it.

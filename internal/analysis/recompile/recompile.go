@@ -49,9 +49,12 @@ const (
 
 // The diagnostics of this package.
 const (
-	NoInputs  diag.Code = "no-inputs"
+	// NoInputs means that the dump has no inputs, so `recompiles` compares the results instead.
+	NoInputs diag.Code = "no-inputs"
+	// CacheHits means that some modules came from the compilation cache. JAX traced them, but XLA did not compile them again.
 	CacheHits diag.Code = "cache-hits"
-	NoOrder   diag.Code = "no-order"
+	// NoOrder means that the files have names of your own, which do not tell in what order they were compiled.
+	NoOrder diag.Code = "no-order"
 )
 
 // Report lists every function, those compiled most often first.

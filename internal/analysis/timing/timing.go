@@ -16,17 +16,30 @@ import (
 
 // The diagnostics of this package.
 const (
+	// CoarseTimes means that the log times the passes only roughly. The message says why.
 	CoarseTimes diag.Code = "coarse-times"
-	NeedsLog    diag.Code = "needs-log"
-	NotInLog    diag.Code = "not-in-log"
-	NoPasses    diag.Code = "no-passes"
-	OtherRun    diag.Code = "other-run"
-	PassesOnly  diag.Code = "passes-only"
-	RunFailed   diag.Code = "run-failed"
+	// NeedsLog means that the times of the passes need XLA's log, and there is no log that has them.
+	NeedsLog diag.Code = "needs-log"
+	// NotInLog means that the log has no compilation of the module that was asked for.
+	NotInLog diag.Code = "not-in-log"
+	// NoPasses means that the module came from the compilation cache, so there are no passes to time.
+	NoPasses diag.Code = "no-passes"
+	// OtherRun means that the log does not fit the module, and probably comes from another run.
+	OtherRun diag.Code = "other-run"
+	// PassesOnly means that only the passes are timed, because nothing shows how long code generation took.
+	PassesOnly diag.Code = "passes-only"
+	// RunFailed means that the log has an error after the last pass that was timed.
+	RunFailed diag.Code = "run-failed"
+	// TookSlowest means that the log has several compilations, and `time` shows the slowest.
 	TookSlowest diag.Code = "took-slowest"
 
+	// IncludesSnapshots means that the times of the passes still include some of the time that XLA spent writing the dump.
 	IncludesSnapshots diag.Code = "includes-snapshots"
-	MixedThreads      diag.Code = "mixed-threads"
+	// MixedThreads means that two modules were compiled at once and the log names no threads, so some passes count for the wrong
+	// module.
+	MixedThreads diag.Code = "mixed-threads"
+	// SnapshotsTakenOff means that the time that XLA spent writing the dump was subtracted, so very quick passes are timed only
+	// roughly.
 	SnapshotsTakenOff diag.Code = "snapshots-taken-off"
 )
 

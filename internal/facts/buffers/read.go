@@ -17,9 +17,14 @@ import (
 
 // The diagnostics of this package.
 const (
-	NoAssignment     diag.Code = "no-buffer-assignment"
-	DerivedRanges    diag.Code = "derived-live-ranges"
-	NoLiveRanges     diag.Code = "no-live-ranges"
+	// NoAssignment means that the dump does not say how XLA laid out the module's memory, so there is no total or peak.
+	NoAssignment diag.Code = "no-buffer-assignment"
+	// DerivedRanges means that the dump is made of protos, so xladump worked out from the schedule when each buffer is in use.
+	DerivedRanges diag.Code = "derived-live-ranges"
+	// NoLiveRanges means that the dump does not say when each buffer is in use, so the peak is not known.
+	NoLiveRanges diag.Code = "no-live-ranges"
+	// UnconfirmedTotal means that the dump lacks XLA's own total of the memory, so a truncated buffer assignment would go
+	// unnoticed.
 	UnconfirmedTotal diag.Code = "unconfirmed-total"
 )
 

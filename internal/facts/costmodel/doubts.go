@@ -11,18 +11,28 @@ import (
 
 // The reasons why a figure is not exact.
 const (
-	CodeTripCount  diag.Code = "unknown-trip-count"
-	CodeBranch     diag.Code = "unknown-branch"
-	CodeUnknown    diag.Code = "unknown-cost"
+	// CodeTripCount means that the dump does not tell how often a loop runs, so its body counts once.
+	CodeTripCount diag.Code = "unknown-trip-count"
+	// CodeBranch means that the dump does not tell which branch of a conditional runs, so the costliest one counts.
+	CodeBranch diag.Code = "unknown-branch"
+	// CodeUnknown means that the work of a custom call or an unknown opcode is not known. Only its operands and results count, as
+	// bytes.
+	CodeUnknown diag.Code = "unknown-cost"
+	// CodeUnreadable means that an instruction has an attribute that cannot be read, so the figures that depend on it are left out.
 	CodeUnreadable diag.Code = "unreadable-cost"
-	CodeOverflow   diag.Code = "cost-overflow"
-	CodeRagged     diag.Code = "ragged-collective"
-	CodeSent       diag.Code = "unknown-bytes-sent"
-	CodeXLALoops   diag.Code = "loops-counted-once"
-	CodeXLACalls   diag.Code = "calls-not-counted"
+	// CodeOverflow means that a size or a count is beyond 2⁶³, or a dimension has no bound.
+	CodeOverflow diag.Code = "cost-overflow"
+	// CodeRagged means that a ragged all-to-all sends an amount that depends on the data. It counts as a full one.
+	CodeRagged diag.Code = "ragged-collective"
+	// CodeSent means that a custom kernel communicates with other devices, and does not declare how much it sends.
+	CodeSent diag.Code = "unknown-bytes-sent"
+	// CodeXLALoops means that the figures follow XLA's own convention, in which the body of a loop counts once.
+	CodeXLALoops diag.Code = "loops-counted-once"
+	// CodeXLACalls means that the figures follow XLA's own convention, in which a custom call counts as nothing.
+	CodeXLACalls diag.Code = "calls-not-counted"
 )
 
-// CodeDeclared says that a figure rests on what a kernel's author declared.
+// CodeDeclared means that some figures are what the author of a custom kernel declared.
 const CodeDeclared diag.Code = "declared-cost"
 
 // doubt is one reason to mistrust some figures, with the instructions that it applies to.

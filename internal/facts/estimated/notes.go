@@ -11,11 +11,16 @@ import (
 
 // The diagnostics of an estimate.
 const (
-	CodeEstimate     diag.Code = "time-is-estimated"
-	CodeNoSchedule   diag.Code = "overlap-unknown"
+	// CodeEstimate means that the time is worked out from shapes and the device's figures, and is not a measurement.
+	CodeEstimate diag.Code = "time-is-estimated"
+	// CodeNoSchedule means that the snapshot has no schedule, so every transfer counts as time spent waiting.
+	CodeNoSchedule diag.Code = "overlap-unknown"
+	// CodeOtherBackend means that the module was compiled for another kind of device, so the estimate is rough.
 	CodeOtherBackend diag.Code = "device-of-other-backend"
-	CodeHostWork     diag.Code = "host-work-not-timed"
-	CodeDataBound    diag.Code = "time-depends-on-data"
+	// CodeHostWork means that the estimate has no time for the calls that the host's CPU computes.
+	CodeHostWork diag.Code = "host-work-not-timed"
+	// CodeDataBound means that the program scatters or sorts, which can take many times the estimate for some data.
+	CodeDataBound diag.Code = "time-depends-on-data"
 )
 
 // Limits says what every estimate leaves out.

@@ -22,15 +22,27 @@ import (
 
 // The codes of this package's diagnostics.
 const (
-	CodeOtherProgram  diag.Code = "profile-of-other-program"
-	CodeOtherRuns     diag.Code = "profile-has-other-programs"
-	CodeOtherID       diag.Code = "profile-of-other-compilation"
+	// CodeOtherProgram means that the module did not run while the profile was recorded.
+	CodeOtherProgram diag.Code = "profile-of-other-program"
+	// CodeOtherRuns means that other programs also ran while the profile was recorded. The message names them.
+	CodeOtherRuns diag.Code = "profile-has-other-programs"
+	// CodeOtherID means that the profile has several compilations of the same program, and their times are added up.
+	CodeOtherID diag.Code = "profile-of-other-compilation"
+	// CodeUnmatchedTime means that some of the device's time belongs to no instruction of the module. The message names the events.
 	CodeUnmatchedTime diag.Code = "unmatched-time"
-	CodeHandOffsOnly  diag.Code = "profile-lacks-ends"
-	CodeCutOff        diag.Code = "profile-stopped-early"
-	CodeDropped       diag.Code = "profile-dropped-events"
-	CodeProfiler      diag.Code = "profiler-message"
-	CodeAmbiguous     diag.Code = "ambiguous-time"
+	// CodeHandOffsOnly means that the profile does not record when work on the CPU's thread pool ends, so that work is
+	// undercounted. jaxlib 0.4.38 writes such profiles.
+	CodeHandOffsOnly diag.Code = "profile-lacks-ends"
+	// CodeCutOff means that the recording ended while operations were still running, more than one for every 50 runs. Some time is
+	// missing.
+	CodeCutOff diag.Code = "profile-stopped-early"
+	// CodeDropped means that the profiler dropped events, so the time and the number of runs cover only a part of what ran.
+	CodeDropped diag.Code = "profile-dropped-events"
+	// CodeProfiler means that the profiler recorded a warning or an error of its own.
+	CodeProfiler diag.Code = "profiler-message"
+	// CodeAmbiguous means that some runs came from the compilation cache and fit several programs of this name, so they are left
+	// out.
+	CodeAmbiguous diag.Code = "ambiguous-time"
 )
 
 // Profile is a recording of one or more hosts.

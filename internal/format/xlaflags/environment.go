@@ -14,8 +14,12 @@ const Variable = "XLA_FLAGS"
 
 // The diagnostics of reading $XLA_FLAGS.
 const (
+	// UnreadableFile means that `XLA_FLAGS` does not begin with a dash, so XLA takes it for the name of a file, and that file
+	// cannot be read.
 	UnreadableFile diag.Code = "unreadable-flags-file"
-	IgnoredText    diag.Code = "ignored-flags"
+	// IgnoredText means that XLA ignores some of `XLA_FLAGS`: all from the first word with no dash, or a whole file that has a
+	// byte-order mark.
+	IgnoredText diag.Code = "ignored-flags"
 )
 
 // Setting is what XLA makes of $XLA_FLAGS.

@@ -74,8 +74,10 @@ func (e *QuietError) Error() string {
 
 // The diagnostics for a word that names no run.
 const (
-	NoSuchRun      diag.Code = "no-such-run"     // its number is out of range
-	PassUnfinished diag.Code = "pass-unfinished" // the compilation stopped in it
+	// NoSuchRun means that the pass did not run that many times.
+	NoSuchRun diag.Code = "no-such-run"
+	// PassUnfinished means that the compilation stopped in this pass, so there is no snapshot after it.
+	PassUnfinished diag.Code = "pass-unfinished"
 )
 
 // splitWord reads PIPELINE/PASS.

@@ -17,8 +17,10 @@ import (
 
 // The diagnostics of drawing.
 const (
+	// GraphvizFailed means that Graphviz's `dot` could not draw the graph.
 	GraphvizFailed diag.Code = "graphviz-failed"
-	NoGraphviz     diag.Code = "no-graphviz"
+	// NoGraphviz means that a picture needs Graphviz's `dot`, which is not on the `PATH`.
+	NoGraphviz diag.Code = "no-graphviz"
 )
 
 // Source returns the graph as DOT. A change is named in its node's label as well as coloured.

@@ -17,7 +17,7 @@ import (
 	"xladump/internal/view"
 )
 
-// NotInProfile is the diagnostic for a profile of other programs.
+// NotInProfile means that none of the page's modules ran in the profile, so the page shows no measured time.
 const NotInProfile diag.Code = "not-in-profile"
 
 // Options say what a page shows besides its dump, and in whose words.

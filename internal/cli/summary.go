@@ -60,13 +60,13 @@ func evidenceCommand(d *dump.Dump) func(string, rules.Evidence) []string {
 		if len(d.Compilations) > 1 {
 			args = append(args, "-m", module)
 		}
-		if e.Instruction != "" {
+		if e.Question == rules.Blame {
 			args = append(args, "--name", e.Instruction)
 		}
-		if e.Step != "" {
+		if e.Step != "" && e.Question != rules.Tree {
 			args = append(args, "--step", e.Step)
 		}
-		if e.InInput {
+		if e.InInput && e.Question == rules.Blame {
 			args = append(args, "--step", "input")
 		}
 		return args

@@ -51,7 +51,7 @@ func (c *Compilation) needlessTurns(w worst, why, fix string) []Finding {
 		return nil
 	}
 	p := c.Result
-	f := Finding{Source: lineOf(p, w.Instr), Fix: fix, Stake: Stake{Work: w.all}, Evidence: Evidence{Question: Collectives}}
+	f := Finding{Source: lineOf(p, w.Instr), Fix: fix, Stake: Stake{Work: w.all}, Evidence: Collectives.about(p, w.Instr)}
 	f.Message = fmt.Sprintf("%s runs %s %s, sending %s from each device", capitalised(string(w.Collective())), times(p, w.Instr), why, size(w.own)) + w.andOthers()
 	if trips, known := loopAround(w.Instr).TripCount(); known {
 		f.Stake.Part = 1 - 1/float64(trips)

@@ -38,7 +38,8 @@ func duplicatedProducer(c *Compilation) []Finding {
 	opcodes, _ := query.Top(line.Opcodes, 2)
 	message := fmt.Sprintf("%d fusions each compute the same %s, %s of values again; the copies can round differently",
 		line.MostCopies, english.WordSeries(opcodes, "and"), size(line.Bytes))
-	return []Finding{{Message: message, Source: null.String(line.Source), Stake: c.savedByStoring(duplicates), Evidence: Evidence{Question: Fusions}}}
+	evidence := Evidence{Question: Fusions, Instruction: line.Example}
+	return []Finding{{Message: message, Source: null.String(line.Source), Stake: c.savedByStoring(duplicates), Evidence: evidence}}
 }
 
 // savedByStoring is the arithmetic that is repeated, less what it would cost to write the value and read it back.

@@ -40,11 +40,12 @@ type Finding struct {
 	share           float64
 }
 
-// Evidence says which answer shows a finding.
+// Evidence says which answer shows a finding, and what in it the finding is about.
 type Evidence struct {
 	Question    Question
-	Instruction string // that the answer is about, if any
-	Step        string // that the answer is about, if it is neither input nor result
+	Instruction string
+	Name        string // of a pipeline, a function or a disabled pass, where no instruction is at fault
+	Step        string // if it is neither input nor result
 	InInput     bool   // the instruction is the input's, not the result's
 }
 

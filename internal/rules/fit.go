@@ -48,6 +48,7 @@ func tooLarge(ctx context.Context, s *session.Session, sel *session.Selection) [
 		f.Message = fmt.Sprintf("%s needs at least %s more than the %s of %s", o.ShortName(), size(float64(over)), size(float64(*report.Capacity)), report.DeviceName)
 		if len(report.Rows) > 0 {
 			largest := report.Rows[0]
+			f.Evidence.Instruction = largest.Largest
 			f.Message += fmt.Sprintf(". At the peak, %s holds most: %s", largest.Key, size(float64(largest.Bytes)))
 			if regexp.MustCompile(`:\d+$`).MatchString(largest.Key) {
 				f.Source = null.String(largest.Key)

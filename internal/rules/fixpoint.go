@@ -6,6 +6,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"xladump/internal/analysis/passes"
+	"xladump/internal/history"
+	"xladump/internal/hlodiff"
+	"xladump/internal/pipeline"
 )
 
 // Fixpoint is a pipeline that XLA reran without its ever settling, which slows compiling.
@@ -21,17 +24,27 @@ func fixpointRule() Rule {
 }
 
 func fixpoint(c *Compilation) []Finding {
-	for pipeline := range c.Tree.Pipelines {
+	for p := range c.Tree.Pipelines {
 		message := ""
-		switch r := passes.RerunOf(c.Verdicts, pipeline); {
+		switch r := passes.RerunOf(c.Verdicts, p); {
 		case r != nil && r.Fixpoint == passes.Cycle:
-			message = fmt.Sprintf("The pipeline %s ran %d times and never settled: %s undo each other", pipeline.Name, len(pipeline.Iterations), english.WordSeries(r.CyclePasses, "and"))
+			message = fmt.Sprintf("The pipeline %s ran %d times and never settled: %s undo each other", p.Name, len(p.Iterations), english.WordSeries(r.CyclePasses, "and"))
 		case r != nil && r.HitLimit:
-			message = fmt.Sprintf("XLA gave up on the pipeline %s after %d rounds, while it still reported changes", pipeline.Name, len(pipeline.Iterations))
+			message = fmt.Sprintf("XLA gave up on the pipeline %s after %d rounds, while it still reported changes", p.Name, len(p.Iterations))
 		default:
 			continue
 		}
-		return []Finding{{Message: message, Stake: sizeable(), Evidence: Evidence{Question: Tree}}}
+		evidence := Evidence{Question: Tree, Name: p.Name, Step: c.Number(c.lastChange(p.Iterations))}
+		return []Finding{{Message: message, Stake: sizeable(), Evidence: evidence}}
 	}
 	return nil
+}
+
+// lastChange returns the last step of a pipeline that changed the program, or else its first.
+func (c *Compilation) lastChange(rounds []pipeline.Iteration) history.Point {
+	at := history.Point(rounds[len(rounds)-1].Last)
+	for at > history.Point(rounds[0].First) && c.Verdicts.At(at).Verdict != hlodiff.Changed {
+		at--
+	}
+	return at
 }

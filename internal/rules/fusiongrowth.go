@@ -61,6 +61,6 @@ func fusionGrowth(c *Compilation) []Finding {
 		humanize.Comma(int64(before)), humanize.Comma(int64(p.Len())), humanize.Comma(int64(again)))
 	return []Finding{{
 		Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Size: float64(p.Len()) / leastInstructions},
-		Evidence: Evidence{Question: Fusions}, Explains: []Code{DuplicatedProducer, UnrolledLoop},
+		Evidence: Fusions.about(p, w.Instr), Explains: []Code{DuplicatedProducer, UnrolledLoop},
 	}}
 }

@@ -64,7 +64,7 @@ func hugeIntermediate(c *Compilation) []Finding {
 	if memory > w.own {
 		message += fmt.Sprintf("; such arrays hold %s at the peak", size(memory))
 	}
-	return []Finding{{Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Memory: memory}, Evidence: Evidence{Question: MemoryUse}}}
+	return []Finding{{Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Memory: memory}, Evidence: MemoryUse.about(p, w.Instr)}}
 }
 
 // heldAtPeak returns the bytes that the named instructions hold when most memory is in use, or without a buffer assignment the largest one's.

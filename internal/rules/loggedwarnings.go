@@ -12,7 +12,6 @@ import (
 
 	"xladump/internal/diag"
 	"xladump/internal/facts"
-	"xladump/internal/facts/buffers"
 	"xladump/internal/format/passlog"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
@@ -149,29 +148,27 @@ func overMemoryLimit(ctx context.Context, s *session.Session, sel *session.Selec
 		if s.FailedAllocation(largest.Files.Batch) != nil || sel.IsExplicit() && most < w.Needed/2 {
 			continue
 		}
-		f := Finding{Module: largest.Selector, Stake: Stake{Size: max(1, float64(w.Needed)/float64(max(1, w.Limit)))}, Evidence: Evidence{Question: MemoryUse}}
+		f := Finding{Module: largest.Selector, Stake: Stake{Size: max(1, float64(w.Needed)/float64(max(1, w.Limit)))}, Evidence: largestAtPeak(largest)}
 		f.Message = fmt.Sprintf("XLA warns that it cannot get a program under its limit of %s, only to %s (%s)", size(float64(max(0, w.Limit))), size(float64(w.Needed)), w.where())
 		if len(w.outlines) > 1 {
 			f.Message += ". That it is this module, the largest, is a guess"
 		}
-		f.Source = lineOfLargest(ctx, s, largest)
+		f.Source = lineInResult(ctx, s, largest, f.Evidence.Instruction)
 		findings = append(findings, f)
 	}
 	return findings
 }
 
-// lineOfLargest returns the line of the largest value at a module's peak.
-func lineOfLargest(ctx context.Context, s *session.Session, o *history.Outline) null.String {
-	assignment, err := buffers.Read(o)
+// lineInResult returns the line of an instruction of a module's result.
+func lineInResult(ctx context.Context, s *session.Session, o *history.Outline, name string) null.String {
+	if name == "" {
+		return ""
+	}
+	p, err := s.ProgramAt(ctx, o, o.End())
 	if err != nil {
 		return ""
 	}
-	holders := assignment.Holders()
-	p, err := s.ProgramAt(ctx, o, o.End())
-	if err != nil || len(holders) == 0 {
-		return ""
-	}
-	if in, ok := p.Find(holders[0].Instruction); ok {
+	if in, ok := p.Find(name); ok {
 		return lineOf(p, in)
 	}
 	return ""
@@ -201,7 +198,7 @@ func (w logged) locate(ctx context.Context, s *session.Session, sel *session.Sel
 			continue // the listing warns of it
 		}
 		if in := w.instructionIn(p); in.Valid() {
-			return Finding{Module: o.Selector, Source: lineOf(p, in)}, true
+			return Finding{Module: o.Selector, Source: lineOf(p, in), Evidence: blameOf(p, in)}, true
 		}
 	}
 	f := Finding{Module: candidates[len(candidates)-1].Selector}

@@ -37,6 +37,7 @@ func outOfMemory(c *Compilation) []Finding {
 	f := Finding{Bytes: &failed.Size, Evidence: Evidence{Question: MemoryUse}}
 	f.Message = fmt.Sprintf("%s says that memory ran out, at the size of this module's %s allocation of %s bytes", failed.Log, failed.Kind, humanize.Comma(failed.Size))
 	if largest := largestValue(c.Outline, failed.Index); largest != nil {
+		f.Evidence.Instruction = largest.Instruction
 		f.Message += fmt.Sprintf(". At the peak, its largest value is %s (%s)", largest.Shape, size(float64(largest.Size)))
 		if p := c.Result; p != nil {
 			if in, ok := p.Find(largest.Instruction); ok {
@@ -103,7 +104,20 @@ func largeMemory(_ context.Context, s *session.Session, sel *session.Selection) 
 		return nil
 	}
 	message := fmt.Sprintf("%s allocates %s, where %s allocates %s", largest.ShortName(), size(float64(most)), main.ShortName(), size(float64(shown)))
-	return []Finding{{Module: largest.Selector, Message: message, Bytes: &most, Stake: sizeable(), Evidence: Evidence{Question: MemoryUse}}}
+	return []Finding{{Module: largest.Selector, Message: message, Bytes: &most, Stake: sizeable(), Evidence: largestAtPeak(largest)}}
+}
+
+// largestAtPeak returns the evidence that is the largest value at a module's peak, if the dump shows one.
+func largestAtPeak(o *history.Outline) Evidence {
+	evidence := Evidence{Question: MemoryUse}
+	assignment, err := buffers.Read(o)
+	if err != nil {
+		return evidence
+	}
+	if holders := assignment.Holders(); len(holders) > 0 {
+		evidence.Instruction = holders[0].Instruction
+	}
+	return evidence
 }
 
 func deviceBytes(o *history.Outline) (bytes int64, ok bool) {

@@ -46,8 +46,16 @@ func messagesOf(t *testing.T, code Code, input, result string) (messages string)
 		t.Fatal(err)
 	}
 	for _, f := range InModule(&Compilation{Outline: o, Input: before, Result: after}) {
-		if f.Code == code && !f.Minor {
-			messages += f.Message
+		if f.Code != code || f.Minor {
+			continue
+		}
+		messages += f.Message
+		seenIn := after
+		if f.Evidence.InInput {
+			seenIn = before
+		}
+		if _, ok := seenIn.Find(f.Evidence.Instruction); !ok {
+			t.Errorf("%s: its evidence %+v is not in the program", code, f.Evidence)
 		}
 	}
 	return messages
@@ -284,10 +292,10 @@ func TestLoggedWarningsHaveTheirLines(t *testing.T) {
 		reshard  = "[spmd] Involuntary full rematerialization. The compiler cannot go from sharding {a} to {b} efficiently for HLO operation %s.9 = SHAPE sine(%p), " + metadata + "\n"
 	)
 	for log, want := range map[string]string{
-		strings.Repeat(strings.Replace(reshard, "SHAPE", "f32[512,512]", 1), 3):                                   "full-rematerialization model.py:12;",
+		strings.Repeat(strings.Replace(reshard, "SHAPE", "f32[512,512]", 1), 3):                                   "full-rematerialization model.py:12 y;",
 		strings.Replace(reshard, "SHAPE", "f32[4]", 1):                                                            "",
-		"Constant folding an instruction is taking > 2s:\n\n  %s.9 = f32[8] sine(%c), " + metadata:                "slow-constant-folding model.py:12;",
-		"Can't reduce memory use below 1KiB (1024 bytes) by rematerialization; only reduced to 2KiB (2048 bytes)": "over-memory-limit ;",
+		"Constant folding an instruction is taking > 2s:\n\n  %s.9 = f32[8] sine(%c), " + metadata:                "slow-constant-folding model.py:12 y;",
+		"Can't reduce memory use below 1KiB (1024 bytes) by rematerialization; only reduced to 2KiB (2048 bytes)": "over-memory-limit  ;",
 		"step 1: loss 0.3": "",
 	} {
 		files := sessiontest.Compilation(0, "jit_f", sessiontest.Module("x = f32[8] parameter(0)\nROOT y = f32[8] sine(x), "+metadata))
@@ -296,7 +304,7 @@ func TestLoggedWarningsHaveTheirLines(t *testing.T) {
 		got := ""
 		for _, f := range InDump(t.Context(), s, sel) {
 			if !f.Minor {
-				got += fmt.Sprintf("%s %s;", f.Code, f.Source)
+				got += fmt.Sprintf("%s %s %s;", f.Code, f.Source, f.Evidence.Instruction)
 			}
 		}
 		if got != want {

@@ -47,8 +47,8 @@ func notDonated(c *Compilation) []Finding {
 	}
 	message := fmt.Sprintf("%s an output's shape; if not needed after the call, donating could save %s", what, size(total))
 	parameters := p.Parameters(p.Entry)
-	source := lineOf(p, parameters[min(candidates[0].Parameter, len(parameters)-1)])
-	return []Finding{{Message: message, Source: source, Stake: Stake{Memory: total}, Evidence: Evidence{Question: MemoryUse}}}
+	argument := parameters[min(candidates[0].Parameter, len(parameters)-1)]
+	return []Finding{{Message: message, Source: lineOf(p, argument), Stake: Stake{Memory: total}, Evidence: MemoryUse.about(p, argument)}}
 }
 
 // gradientShapes tells for each output's shape whether all such outputs come from the backward pass.

@@ -42,7 +42,7 @@ func recompiles(ctx context.Context, s *session.Session, sel *session.Selection)
 		}
 		findings = append(findings, Finding{
 			Module: g.Compilations[0].Selector, Message: message, Source: g.Source,
-			Stake: Stake{Size: float64(g.Recompilations) / keepsRecompiling}, Evidence: Evidence{Question: Recompile},
+			Stake: Stake{Size: float64(g.Recompilations) / keepsRecompiling}, Evidence: Evidence{Question: Recompile, Name: g.Name},
 		})
 	}
 	return findings

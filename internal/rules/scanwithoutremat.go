@@ -63,7 +63,7 @@ func scanWithoutRemat(c *Compilation) []Finding {
 		return nil
 	}
 	// Two scans need not hold their residuals at the same time, so only the largest counts.
-	return []Finding{{Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Memory: w.own}, Evidence: Evidence{Question: MemoryUse}}}
+	return []Finding{{Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Memory: w.own}, Evidence: MemoryUse.about(p, w.Instr)}}
 }
 
 // residualBytes adds up the stacks on the device that go to a backward loop which recomputes nothing.

@@ -19,8 +19,11 @@ const (
 func flopsText(n float64) string { return humanize.SIWithDigits(n, 1, "FLOP") }
 
 // blameOf returns the evidence that shows one instruction.
-func blameOf(p *facts.Program, in hlo.Instr) Evidence {
-	return Evidence{Question: Blame, Instruction: in.Name(), InInput: p.Point == history.Input && p.Point != p.Outline.End()}
+func blameOf(p *facts.Program, in hlo.Instr) Evidence { return Blame.about(p, in) }
+
+// about returns the evidence that is an instruction's place in the question's answer.
+func (q Question) about(p *facts.Program, in hlo.Instr) Evidence {
+	return Evidence{Question: q, Instruction: in.Name(), InInput: p.Point == history.Input && p.Point != p.Outline.End()}
 }
 
 // onOneDevice returns one device's part of work that was seen in the input, as far as the result still does it.

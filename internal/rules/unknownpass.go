@@ -48,7 +48,7 @@ func unknownPass(ctx context.Context, s *session.Session, sel *session.Selection
 			if f.Suggestion != "" {
 				message += fmt.Sprintf("; did you mean %q?", f.Suggestion)
 			}
-			findings = append(findings, Finding{Module: f.Module, Message: message, Evidence: Evidence{Question: Check}})
+			findings = append(findings, Finding{Module: f.Module, Message: message, Evidence: Evidence{Question: Check, Name: f.Name}})
 		}
 	}
 	return findings

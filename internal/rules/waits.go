@@ -49,7 +49,7 @@ func waitsForCollectives(c *Compilation) []Finding {
 		fix = "Give each device more work for what it sends: a larger batch, fewer shards across hosts, or 16 bits in the collectives."
 	}
 	return []Finding{{
-		Message: message, Fix: fix, Source: lineOf(p, longest), Evidence: Evidence{Question: Collectives},
+		Message: message, Fix: fix, Source: lineOf(p, longest), Evidence: Collectives.about(p, longest),
 		Stake: Stake{Seconds: total.sendingSeconds},
 	}}
 }

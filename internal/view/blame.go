@@ -107,14 +107,15 @@ func (w *Writer) instructionFacts(in *blame.Instruction) {
 		w.hanging(Blanks(2), join(words(source), Blanks(min(len(source), 2)), dim("%s", in.OpName)))
 	}
 	if c := in.Copy; c != nil {
-		w.hanging(Blanks(2), copyCost(c))
+		w.hanging(Blanks(2), CopyCost(c))
 		if c.Why != "" {
 			w.hanging(plain("  why: "), words(c.Why))
 		}
 	}
 }
 
-func copyCost(c *blame.Copy) Text {
+// CopyCost says what a copy moves in one run.
+func CopyCost(c *blame.Copy) Text {
 	times := quantity(c.Executions) + " executions"
 	if c.Executions == 1 {
 		times = "1 execution"

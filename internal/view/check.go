@@ -36,7 +36,7 @@ func (w *Writer) Check(r *check.Report) {
 			if strings.Contains(name, " ") {
 				name = strconv.Quote(name)
 			}
-			w.line(passOrFail(f.OK), bold("%s", name), plain(": %s", f.Status), inModule(f.Module))
+			w.line(passOrFail(f.OK), bold("%s", name).to(Link{Name: f.Name}), plain(": %s", f.Status), inModule(f.Module))
 			w.paragraph(indent, words(f.Evidence))
 			if f.Advice != "" {
 				w.wayOut(indent, f.Advice)

@@ -224,7 +224,7 @@ func (w *Writer) undonated(r *memory.Report) {
 	w.table(tabulate(r.Undonated,
 		amounts("size", func(u memory.Donatable) int64 { return u.Bytes }, Size),
 		right("parameter", func(u memory.Donatable) Text { return figure(u.Parameter, number) }),
-		left("name", func(u memory.Donatable) Text { return code(u.Name) }),
+		left("name", func(u memory.Donatable) Text { return code(u.Name).about(u.Instruction) }),
 		left("shape", func(u memory.Donatable) Text { return code(u.Shape) }),
 	))
 	w.omitted("  ", r.OmittedUndonated, "parameters")

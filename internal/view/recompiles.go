@@ -71,7 +71,7 @@ func groupName(g recompile.Group) string {
 
 // Recompiled shows how each compilation of a function differs from an earlier one.
 func (w *Writer) Recompiled(g recompile.Group, limit int) {
-	w.Draw(Block{Kind: Heading, Text: join(bold("%s", groupName(g)), plain(" ×%d: %s", len(g.Compilations), g.Why()))})
+	w.Draw(Block{Kind: Heading, Text: join(bold("%s", groupName(g)).to(Link{Name: g.Name}), plain(" ×%d: %s", len(g.Compilations), g.Why()))})
 	t := &Table{Indent: "  ", Right: []int{0}}
 	shown, leftOut := query.Top(g.Compilations, limit)
 	for _, c := range shown {

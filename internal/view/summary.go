@@ -124,9 +124,14 @@ func costInBrief(c *summary.Cost, unsplitDevices int64) Text {
 func timeInBrief(m *cost.Measured) Text {
 	text := plain("%s measured", elapsed(m.Seconds))
 	if m.Runs == null.NoCount {
-		return join(text, dim(" over the whole profile"))
+		text = join(text, dim(" over the whole profile"))
+	} else {
+		text = join(text, dim(" in %s", phrase.Plural(int(m.Runs), "run")))
 	}
-	return join(text, dim(" in %s", phrase.Plural(int(m.Runs), "run")))
+	if m.Devices > 1 {
+		text = join(text, dim("; the mean of %s", phrase.Plural(m.Devices, "device")))
+	}
+	return text
 }
 
 func sharesInBrief(part cost.Row, total *summary.Cost) string {
@@ -184,7 +189,7 @@ func (w *Writer) finding(n int, f rules.Finding, several bool) {
 		title = join(title, dim(" and %s", phrase.Plural(f.Alike, "other")))
 	}
 	w.line(title)
-	evidence := Link{Module: f.Module, Answer: string(f.Evidence.Question), Instruction: f.Evidence.Instruction, Step: f.Evidence.Step}
+	evidence := Link{Module: f.Module, Answer: string(f.Evidence.Question), Instruction: f.Evidence.Instruction, Name: f.Evidence.Name, Step: f.Evidence.Step}
 	if f.Evidence.InInput {
 		evidence.Step = "input"
 	}

@@ -39,6 +39,8 @@ type Link struct {
 	Answer      string `json:"answer,omitempty"` // as its command is named
 	Step        string `json:"step,omitempty"`   // its number, or "input"; without one, the latest
 	Instruction string `json:"instruction,omitempty"`
+	// Name is a row of the answer that is not an instruction's. With no module, the span is that row's name.
+	Name string `json:"name,omitempty"`
 }
 
 // Text is a line or a cell.
@@ -73,11 +75,11 @@ func (t Text) about(instruction string) Text {
 	if instruction == "" {
 		return t
 	}
-	whole, _ := hlo.SplitElement(instruction)
-	return t.to(Link{Instruction: whole})
+	return t.to(Link{Instruction: instruction})
 }
 
 func (t Text) to(link Link) Text {
+	link.Instruction, _ = hlo.SplitElement(link.Instruction)
 	for k := range t {
 		t[k].Link = &link
 	}

@@ -16,6 +16,8 @@ type Donatable struct {
 	Name      string `json:"name"`
 	Shape     string `json:"shape"`
 	Bytes     int64  `json:"bytes"`
+
+	Instruction string `json:"-"`
 }
 
 // Undonated lists the parameters that could be donated, the largest first.
@@ -31,7 +33,7 @@ func undonated(m *hlo.Module, a *bufferassign.Assignment) []Donatable {
 	var candidates []Donatable
 	for _, in := range m.Parameters(m.Entry) {
 		for path, array := range in.Shape().Leaves {
-			u := Donatable{in.ParameterNumber(), cmp.Or(in.OpName(), in.Name()+strings.TrimSuffix(path, "{}")), string(array.Plain()), array.Bytes()}
+			u := Donatable{in.ParameterNumber(), cmp.Or(in.OpName(), in.Name()+strings.TrimSuffix(path, "{}")), string(array.Plain()), array.Bytes(), in.Name()}
 			if a != nil && a.Find(in.Name(), path) != nil {
 				u.Bytes = a.Find(in.Name(), path).Allocation.Size
 			}

@@ -100,7 +100,7 @@ func TestWhatHoldsThePeak(t *testing.T) {
 	if want := []string{"loop{1}|slices of tanh|m.py:5", "table||", "early||m.py:2"}; !slices.Equal(buffers, want) || r.OmittedBuffers != 2 {
 		t.Errorf("got %q and %d more, want %q and 2", buffers, r.OmittedBuffers, want)
 	}
-	if got := fmt.Sprint(r.Undonated, r.UndonatedBytes); got != "[{0 weights f32[4] 16}] 16" {
+	if got := fmt.Sprint(r.Undonated, r.UndonatedBytes); got != "[{0 weights f32[4] 16 w}] 16" {
 		t.Errorf("undonated: %s", got)
 	}
 }
@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 
 func TestDonation(t *testing.T) {
 	for header, want := range map[string]string{
-		"": "[{0 a f32[8] 32}]", // one output can take only one of the two
+		"": "[{0 a f32[8] 32 a}]", // one output can take only one of the two
 		", input_output_alias={ {}: (1, {}, may-alias) }": "[]",
 		", buffer_donor={ (0, {}) }":                      "[]",
 	} {

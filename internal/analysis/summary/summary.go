@@ -109,7 +109,7 @@ func Analyse(ctx context.Context, s *session.Session, sel *session.Selection, op
 		report.Minor = len(slices.DeleteFunc(all, func(f rules.Finding) bool { return !f.Minor }))
 		findings = slices.DeleteFunc(findings, func(f rules.Finding) bool { return f.Minor })
 	}
-	if len(findings) == 0 && lacksDevice {
+	if lacksDevice && !slices.ContainsFunc(findings, func(f rules.Finding) bool { return !f.Minor }) {
 		report.leaveOut("No accelerator is known, so "+unchecked(rules.NeedsDevice), "")
 	}
 	report.Findings, report.Omitted = rules.Rank(findings, options.Limit)

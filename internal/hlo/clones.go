@@ -53,3 +53,16 @@ func (i Instr) Wrapped() Instr {
 	}
 	return only
 }
+
+// Kernel returns the outermost fusion around an instruction, or the instruction itself if it is in none.
+// A body that several fusions share has no one kernel, so the search ends there, with an instruction that is still fused.
+func (i Instr) Kernel() Instr {
+	for i.IsFused() {
+		calls := i.m.CallsTo(i.Computation())
+		if len(calls) != 1 {
+			break
+		}
+		i = calls[0].Caller
+	}
+	return i
+}

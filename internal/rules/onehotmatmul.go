@@ -50,7 +50,7 @@ func oneHotMatmul(c *Compilation) []Finding {
 				break
 			}
 			stake.Work = append(stake.Work, in)
-			if maker := kernelOf(origin(in.Operand(k), rearranges)); maker != kernelOf(in) && !slices.Contains(stake.Work[max(0, len(stake.Work)-farthest):], maker) {
+			if maker := origin(in.Operand(k), rearranges).Kernel(); maker != in.Kernel() && !slices.Contains(stake.Work[max(0, len(stake.Work)-farthest):], maker) {
 				stake.Work = append(stake.Work, maker)
 			}
 			break

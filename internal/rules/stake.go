@@ -85,7 +85,7 @@ func (c *Compilation) saving(stake Stake) *Totals {
 		seen[in] = true
 	}
 	for _, in := range stake.Work {
-		kernel := kernelOf(in)
+		kernel := in.Kernel()
 		if kernel != in && seen[kernel] || c.Result == nil || in.Module() != c.Result.Module {
 			continue
 		}
@@ -111,18 +111,6 @@ func (c *Compilation) workOf(in hlo.Instr) costmodel.Figures {
 		return cost.Counted(in)
 	}
 	return cost.Once(in).Times(cost.Executions(in))
-}
-
-// kernelOf returns the outermost fusion around an instruction, or the instruction.
-func kernelOf(in hlo.Instr) hlo.Instr {
-	for in.IsFused() {
-		call, called := in.Module().Caller(in.Computation())
-		if !called {
-			break
-		}
-		in = call.Caller
-	}
-	return in
 }
 
 // BesideLargest makes minor what saves next to nothing of the memory that the dump's largest module needs anyway.

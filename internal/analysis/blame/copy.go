@@ -70,8 +70,9 @@ func (c *Copies) Explain(in hlo.Instr) *Copy {
 	}
 	explained := &Copy{Size: in.ResultShape().Bytes(), Executions: c.program.Cost().Executions(in), Exact: c.runsKnownTimes(in)}
 	explained.Bytes = 2 * float64(explained.Size) * explained.Executions
-	kernel, original := kernelOf(in)
-	explained.Fused = kernel.IsFused()
+	// A fusion that holds nothing else stands for the copy in the schedule.
+	kernel := in.Kernel()
+	explained.Fused = in.IsFused() && (kernel.Wrapped() != in || kernel.NumOperands() != 1)
 	from := in.Operand(0).Shape()
 	to := in.ResultShape()
 	switch {
@@ -82,7 +83,7 @@ func (c *Copies) Explain(in hlo.Instr) *Copy {
 	case !to.IsTuple() && from != to:
 		explained.because(ChangesLayout, "it changes the tiling from %s to %s", from, to)
 	case !explained.Fused:
-		c.explainAliasing(explained, kernel, original)
+		c.explainAliasing(explained, kernel, kernel.Operand(0))
 	}
 	return explained
 }
@@ -122,16 +123,6 @@ func (c *Copies) runsKnownTimes(in hlo.Instr) bool {
 		c.known[call.Callee] = known
 	}
 	return known
-}
-
-// kernelOf returns the instruction that stands for a copy in the schedule, and
-// what that one copies. It is the fusion around the copy, if that holds nothing else.
-func kernelOf(in hlo.Instr) (kernel, original hlo.Instr) {
-	call, _ := in.Module().Caller(in.Computation())
-	if in.IsFused() && in.IsRoot() && in.Operand(0).Op() == hlo.Parameter && call.Caller.NumOperands() == 1 {
-		in = call.Caller
-	}
-	return in, in.Operand(0)
 }
 
 // explainAliasing finds the overwriting that makes two buffers of one value necessary.

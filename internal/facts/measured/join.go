@@ -93,24 +93,12 @@ func counterparts(embedded, m *hlo.Module) (map[string]int, bool) {
 		if !ok || other.Operation() != in.Operation() {
 			return nil, false
 		}
-		if kernel, ok := kernelOf(other.Instr); ok {
+		// A GPU kernel can carry the name of a library call inside its fusion.
+		if kernel := other.Kernel(); !kernel.IsFused() {
 			ids[in.Name()] = kernel.ID()
 		}
 	}
 	return ids, true
-}
-
-// kernelOf returns the outermost fusion around an instruction, or the instruction itself. A GPU kernel can carry
-// the name of a library call inside its fusion. It fails where several fusions share the instruction.
-func kernelOf(in hlo.Instr) (hlo.Instr, bool) {
-	for in.IsFused() {
-		calls := in.Module().CallsTo(in.Computation())
-		if len(calls) != 1 {
-			return in, false
-		}
-		in = calls[0].Caller
-	}
-	return in, true
 }
 
 // notRun says why a module has no time.

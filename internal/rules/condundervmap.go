@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,7 +20,7 @@ const CondUnderVmap Code = "cond-under-vmap"
 func condUnderVmapRule() Rule {
 	return Rule{
 		Code: CondUnderVmap, Topic: "cond under vmap", Needs: NeedsInput, inModule: condUnderVmap,
-		Looks: "The input selects by a batch of branch indices, and the work that feeds only the branches passes the cheapest one's by a million FLOPs for each item. A real conditional and jnp.where are left alone, and so is work that a gradient also reads.",
+		Looks: "The input selects by a batch of branch indices, and the work that feeds only the branches passes the cheapest one's by a million FLOPs for each item. A real conditional and jnp.where are left alone, and so are work that a gradient also reads and the branches inside JAX's own functions, such as expm.",
 		Why:   "Every item pays for every branch. What is at stake is the most that can be saved, when all items take the cheapest.",
 		Fix:   "Use lax.map in place of vmap, so that each item runs one branch, or give the whole batch one predicate.",
 	}
@@ -44,7 +45,7 @@ func condUnderVmap(c *Compilation) []Finding {
 		for _, choice := range choicesIn(p.Module, computation, flopsOf) {
 			batch := choice.index.Shape().Elements()
 			extra := choice.beyondCheapest()
-			if extra.FLOPs < leastForEachItem*float64(batch) {
+			if extra.FLOPs < leastForEachItem*float64(batch) || isJAXsChoice(choice.Instr) {
 				continue
 			}
 			extra = extra.Times(p.Cost().Executions(choice.Instr))
@@ -61,6 +62,50 @@ func condUnderVmap(c *Compilation) []Finding {
 	saved = c.onOneDevice(saved)
 	message := fmt.Sprintf("Under vmap a cond or switch became a select, so all %s items run every branch: up to %s that they may not need", humanize.Comma(items), flopsText(saved.FLOPs))
 	return []Finding{{Message: message, Source: lineOf(p, w.Instr), Stake: Stake{Figures: saved}, Evidence: blameOf(p, w.Instr)}}
+}
+
+// isJAXsChoice reports whether a select stands for a cond in one of JAX's own functions, whose branches the user cannot change.
+// All of such a function has the one line that called it, if any, which tells it from a function of the user's with the same name.
+func isJAXsChoice(in hlo.Instr) bool {
+	if !slices.ContainsFunc(functionsAround(in), branchesInJAX) {
+		return false
+	}
+	var only hlo.Location
+	for other := range in.Module().In(in.Computation()) {
+		frame := other.UserFrame()
+		only = cmp.Or(only, frame)
+		if frame.File != "" && frame != only {
+			return false
+		}
+	}
+	return true
+}
+
+// branchesInJAX reports whether a function is one of those in JAX that have a cond or a switch of their own, and call no code of the user's.
+func branchesInJAX(function string) bool {
+	return slices.Contains([]string{
+		"expm", "expm_frechet", "calc_P_Q", "squaring", "rsf2csf", "rsf2csf_2d", "solve_sylvester", "solve_sylvester_2d",
+		"eigh", "eigh_work", "svd", "cholesky_update", "hyp1f1", "bessel_jn", "sem",
+	}, function)
+}
+
+// functionsAround returns the names of the functions that an instruction is in, the module's own last,
+// without the numbers that make them unique and without leading underscores.
+func functionsAround(in hlo.Instr) []string {
+	m := in.Module()
+	var names []string
+	for call, called := m.Caller(in.Computation()); called; call, called = m.Caller(call.Caller.Computation()) {
+		names = append(names, functionOf(m.Computations[call.Callee].Name))
+	}
+	return append(names, functionOf(strings.TrimPrefix(m.Name, "jit_")))
+}
+
+func functionOf(computation string) string {
+	name, _, _ := strings.Cut(computation, ".")
+	if stem := strings.TrimRight(name, "0123456789"); strings.HasSuffix(stem, "_") {
+		name = stem
+	}
+	return strings.Trim(name, "_")
 }
 
 // choice is a select by a branch index, with the work that only each of its branches needs.

@@ -68,7 +68,7 @@ func All() []Rule {
 		mistakes(),
 		[]Rule{
 			copyInLoopRule(), copyForUpdateRule(), collectiveInLoopRule(), duplicatedProducerRule(), f32MatmulRule(), notDonatedRule(),
-			capturedConstantRule(), replicatedRule(), largeMemoryRule(), fixpointRule(), recompilesRule(),
+			capturedConstantRule(), replicatedRule(), largeMemoryRule(), fixpointRule(), recompilesRule(), unfinishedRule(),
 		},
 	)
 }

@@ -19,7 +19,7 @@ func eachNode(visit func(folder string, at token.Position, node ast.Node)) {
 			return err
 		}
 		folder := filepath.ToSlash(must(filepath.Rel("..", filepath.Dir(path))))
-		for node := range ast.Preorder(must(parser.ParseFile(files, path, nil, 0))) {
+		for node := range ast.Preorder(must(parser.ParseFile(files, path, nil, parser.ParseComments))) {
 			visit(folder, files.Position(node.Pos()), node)
 		}
 		return nil

@@ -74,7 +74,8 @@ func diffAdvice(c *call) diag.Advice {
 			diff.NotHLO:            again + " --text` compares their lines",
 		}
 	}
-	again := "`xladump diff " + escape.Shell(c.arg(0)) + " DIR"
+	step, _ := c.stepAndPath()
+	again := "`xladump diff " + escape.Shell(step) + " DIR"
 	return diag.Advice{
 		diff.NoSuchComputation: again + " --all` names those that changed",
 		locate.NoSuchRun:       again + " --stat` lists them",
@@ -110,12 +111,20 @@ func runDiff(ctx context.Context, c *call, options diff.Options) (*diff.Report, 
 	switch {
 	case isFile(first) && isFile(second):
 		return diff.Files(ctx, c.session, first, second, options)
-	case second != "" && isFile(first) && !exists(second), isFile(second) && namedLikeFile:
+	case second != "" && isFile(first) && !exists(second) && !c.isStepWord(second), isFile(second) && namedLikeFile:
 		return nil, fmt.Errorf("no such file among %s and %s; give two files of HLO text, or a pass and a dump", first, second)
+	case exists(first) && exists(second) && c.isDumpPath(first):
+		return nil, fmt.Errorf("%s and %s are both paths, but not two files. `xladump compare %s` compares two dumps",
+			first, second, escape.Shell(asArgument(first), asArgument(second)))
+	}
+	step, path := c.stepAndPath()
+	if step == "" && path != "" {
+		return nil, fmt.Errorf("%[1]s is a path, so the pass is missing. `xladump tree %[2]s` shows the passes that changed the program, "+
+			"and `xladump diff input..result %[2]s` what they all did together", path, escape.Shell(asArgument(path)))
 	}
 	if err := c.useLog(); err != nil {
 		return nil, err
 	}
-	options.Word = first
-	return analyseOne(ctx, c, second, diff.Pass, options)
+	options.Word = step
+	return analyseOne(ctx, c, path, diff.Pass, options)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
 
@@ -27,7 +26,7 @@ func (c *call) warn(warning diag.Diagnostic) {
 	case c.warnings > maxWarnings:
 		return
 	}
-	c.progress.pause(func() { fmt.Fprintln(c.Err, "xladump: warning:", escape.Text(message)) })
+	c.progress.pause(func() { complain(c.Err, "warning: "+message, c.args) })
 }
 
 // emit prints a result: as JSON, or else through show. After Ctrl-C it prints nothing, as the result may be partial.

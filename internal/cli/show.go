@@ -13,10 +13,11 @@ func showCommand(g *globals) *cobra.Command {
 	var options passes.ShowOptions
 	advice := diag.Advice{passes.NoPath: "Leave out --path to print it"}
 	c := &cobra.Command{
-		Use:   "show STEP|PASS [DIR]",
+		Use:   "show STEP|PASS [DIR] | DIR",
 		Short: "Print a snapshot, one of its computations, or its path",
 		Long: `Print the module at a step, or after the last run of a pass, without metadata.
-STEP may also be "input", "result", or a stage such as after_codegen.`,
+STEP may also be "input", "result", or a stage such as after_codegen. With DIR alone, it is the result, or
+the last snapshot of a compilation that has none.`,
 		Example: `  xladump show fusion /tmp/dump
   xladump show result /tmp/dump --computation ENTRY
   less "$(xladump show 17 /tmp/dump --path)"`,
@@ -26,8 +27,12 @@ STEP may also be "input", "result", or a stage such as after_codegen.`,
 			if err := c.useLog(); err != nil {
 				return err
 			}
-			options.Word = c.arg(0)
-			shown, err := analyseOne(ctx, c, c.arg(1), passes.Show, options)
+			step, path := c.stepAndPath()
+			if step == "" && (options.Before || options.Run != 0) {
+				return c.usageError("--before and --run need a pass")
+			}
+			options.Word = step
+			shown, err := analyseOne(ctx, c, path, passes.Show, options)
 			if err != nil {
 				return err
 			}

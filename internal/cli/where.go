@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
+	"xladump/internal/support/escape"
 	"xladump/internal/view"
 
 	"github.com/spf13/cobra"
@@ -18,6 +20,10 @@ func whereCommand(g *globals) *cobra.Command {
 		Args:              between(1, 1),
 		ValidArgsFunction: g.completePass,
 		RunE: g.run(nil, func(_ context.Context, c *call) error {
+			if c.isDumpPath(c.arg(0)) {
+				return fmt.Errorf("%s is a path, but this command takes the name of a pass. `xladump vocab %s` lists those of a dump",
+					c.arg(0), escape.Shell(asArgument(c.arg(0))))
+			}
 			found, err := c.session.Catalogue.Where(c.arg(0))
 			if err != nil {
 				return err

@@ -15,7 +15,7 @@ const NoPath diag.Code = "no-path"
 
 // ShowOptions say which snapshot to show, and how much of it.
 type ShowOptions struct {
-	Word        string // a step, a pass or a stage
+	Word        string // a step, a pass or a stage; "" is the result, or else the last snapshot
 	Run         int    // of the pass, from 1; 0 takes the last
 	Before      bool
 	Computation string
@@ -61,6 +61,13 @@ func Show(ctx context.Context, s *session.Session, o *history.Outline, options S
 }
 
 func findFile(s *session.Session, o *history.Outline, options ShowOptions) (*dump.File, error) {
+	if options.Word == "" {
+		latest, err := s.PointAt(o, "")
+		if err != nil {
+			return nil, err
+		}
+		return o.RequireFile(latest)
+	}
 	for _, stage := range o.Files.Stages {
 		if stage.Scope == options.Word {
 			return stage, nil

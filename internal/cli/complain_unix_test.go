@@ -36,13 +36,13 @@ func stderrOnTerminal(t *testing.T, args ...string) string {
 func TestAWarningWrapsOnlyOnATerminal(t *testing.T) {
 	source := must(filepath.Abs(filepath.Join(dumps, "cpu-two-loops")))
 	t.Chdir(t.TempDir())
-	const folder = "runs of the first week/the one that we kept for later"
+	const folder = "runs/experiments from September/rehearsal with sixteen hosts"
 	must(0, os.CopyFS(folder, os.DirFS(source)))
-	must(0, os.WriteFile(folder+"/module_0000.jit_two_loops.before_optimizations.txt", []byte("HloModule m\n\nENTRY e {\n"), 0o600))
-	args := []string{"passes", "runs of the first week"}
+	must(0, os.MkdirAll(folder+strings.Repeat("/d", 20), 0o700)) // The warning about so deep a folder names its path.
+	args := []string{"ls", "runs"}
 	_, piped, _ := run(nil, args...)
 	shown := stderrOnTerminal(t, args...)
-	if strings.Count(piped, "\n") != 1 || strings.Count(shown, "\n") < 2 || !strings.Contains(shown, folder) {
+	if strings.Count(piped, "\n") != 1 || strings.Count(shown, "\n") < 2 || !strings.Contains(shown, strings.TrimPrefix(folder, "runs/")) {
 		t.Errorf("in a pipe:\n%s\non a terminal:\n%s", piped, shown)
 	}
 }

@@ -100,7 +100,7 @@ func TestMeasuredTime(t *testing.T) {
 	p.shows("[aria-pressed=true]", "Measured time")
 	p.shows(".bar", "s, 100%")
 	p.shows("#sheet tbody tr", want.Rows[0].Key)
-	p.holds(fmt.Sprintf(`Math.abs(JSON.parse($("#data").textContent).modules[0].sheets.cost.find((block) => block.flame).flame.values[3] / %v - 1) < 1e-9`, want.Seconds))
+	p.shows(".bar", fmt.Sprintf("%.3g µs", want.Seconds*1e6))
 	p.click("#metric-bytes")
 	p.shows(".bar", "B, 100%")
 

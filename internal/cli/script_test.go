@@ -36,7 +36,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   "testdata",
 		Setup: func(env *testscript.Env) error { env.Setenv("D", root); return nil },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonIs, "copydump": copyDump, "each": eachFile},
+		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "json": jsonIs, "copydump": copyDump, "each": eachFile, "unpack": unpack},
 	})
 }
 

@@ -34,31 +34,45 @@ type Document struct {
 
 // Build returns the page of the selected compilations. It sets options.Bytes itself.
 func Build(ctx context.Context, s *session.Session, sel *session.Selection, options page.Options) (*Document, error) {
-	const margin = 1_000_000 // for the assets, and the headings that the plan only estimates
-	options.Bytes = MaxSize - margin
-	p, err := page.Build(ctx, s, sel, options)
-	if err != nil {
-		return nil, err
-	}
-	contents, err := render(p)
-	if err != nil {
-		return nil, err
-	}
-	if len(contents) > MaxSize {
-		return nil, diag.Errorf(page.TooLarge, "the names and messages in %s alone take the page past 25 MB", sel.Path)
-	}
-	return &Document{contents, p.Shown, p.LeftOut}, nil
+	return buildWithin(ctx, s, sel, options, MaxSize)
 }
 
-// render returns the page. A dump's text is only ever in its JSON, where < is
-// escaped, and its policy lets no script run but its own and nothing load.
+// buildWithin counts on the data packing as well as programs do. Where it does not, as with
+// text that is random, the page is built again with as much less as it was too large.
+func buildWithin(ctx context.Context, s *session.Session, sel *session.Selection, options page.Options, limit int) (*Document, error) {
+	const packing = 4 // real dumps pack by 5 or more
+	// Anything packs into twice its size, so a page that is still too large by then is so for what no budget cuts.
+	for options.Bytes = packing * limit; options.Bytes > limit/4; {
+		p, err := page.Build(ctx, s, sel, options)
+		if err != nil {
+			return nil, err
+		}
+		contents, err := render(p)
+		if err != nil {
+			return nil, err
+		}
+		if len(contents) <= limit {
+			return &Document{contents, p.Shown, p.LeftOut}, nil
+		}
+		fitting := float64(limit) / float64(len(contents))
+		options.Bytes = int(0.85 * fitting * float64(min(p.Size(), options.Bytes)))
+	}
+	return nil, diag.Errorf(page.TooLarge, "the names and messages in %s alone take the page past 25 MB", sel.Path)
+}
+
+// render returns the page. Besides the title, a dump's text is only ever in its packed data,
+// which is base64, and its policy lets no script run but its own and nothing load.
 func render(p *page.Page) ([]byte, error) {
-	data, err := page.Encode(p)
+	packed, err := p.Pack()
+	if err != nil {
+		return nil, err
+	}
+	data, err := page.Encode(packed)
 	if err != nil {
 		return nil, err
 	}
 	// The scripts are modules that import by name, so without those lines they are one module.
-	script := regexp.MustCompile(`(?m)^import .*\n`).ReplaceAllString(join("assets/script/*.js"), "") + "start();\n"
+	script := regexp.MustCompile(`(?m)^import .*\n`).ReplaceAllString(join("assets/script/*.js"), "") + "await start();\n"
 	hash := sha256.Sum256([]byte(script))
 	// One pass, so that text which looks like a placeholder stays text.
 	filled := strings.NewReplacer(

@@ -9,7 +9,8 @@ import (
 	"xladump/internal/support/phrase"
 )
 
-// A page is built once, within its limit. The plan decides from the files' names and sizes which
+// A page is built within a budget, which counts its data as JSON, before it is packed.
+// The plan decides from the files' names and sizes which
 // compilations get a chapter. A chapter's skeleton, its steps and tree, is always whole. The rest
 // is shared out as the chapters are built, from the smallest up, so that what one leaves unused goes
 // to the larger ones. Within a chapter, an allowance does the same for the steps. Every piece is
@@ -17,11 +18,16 @@ import (
 
 // The diagnostics of fitting a page.
 const (
-	CutDiffs     diag.Code = "diffs-cut"
-	CutModules   diag.Code = "modules-cut"
-	CutSheets    diag.Code = "tables-cut"
+	// CutDiffs means that the page lists only the first changes of some diffs. Their counts are complete.
+	CutDiffs diag.Code = "diffs-cut"
+	// CutModules means that the page leaves out the details of some compilations, to stay small.
+	CutModules diag.Code = "modules-cut"
+	// CutSheets means that the page shortens or leaves out some tables, to stay small.
+	CutSheets diag.Code = "tables-cut"
+	// CutSnapshots means that the page leaves out some computations, to stay small. Search and graphs do not cover those.
 	CutSnapshots diag.Code = "snapshots-cut"
-	TooLarge     diag.Code = "page-too-large"
+	// TooLarge means that the dump has more steps, names or messages than one page can hold.
+	TooLarge diag.Code = "page-too-large"
 )
 
 // subject is a compilation that may get a chapter.

@@ -1,7 +1,15 @@
 // Reads the page's data, whose tables hold each distinct piece of the snapshots once.
 
+import { byId } from "./dom.js";
+import { unpack } from "./unpack.js";
+
 /** @type {PageData} */
-export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+export let data;
+
+/** Nothing may read the data before this is done. */
+export async function loadData() {
+  data = await unpack(byId("data").textContent ?? "");
+}
 
 /** @param {number} index */
 export const str = (index) => data.strings[index];

@@ -1,6 +1,6 @@
 // Wires up the parts of page.html, and shows the first view.
 
-import { data } from "./data.js";
+import { data, loadData } from "./data.js";
 import { byId, el, replace } from "./dom.js";
 import { clip } from "./format.js";
 import { startHistory, visit } from "./history.js";
@@ -24,7 +24,25 @@ function startModules() {
   });
 }
 
-export function start() {
+/** Loads the data, or returns why it cannot. */
+async function obstacle() {
+  if (!globalThis.DecompressionStream) {
+    return "This browser cannot unpack the report, as it has no DecompressionStream. Open it in Chrome or Edge 110, Firefox 115, Safari 16.4, or a later one.";
+  }
+  try {
+    await loadData();
+    return "";
+  } catch (error) {
+    return `The report's data cannot be unpacked (${error}). If the file was changed on its way here, copy it again, or write it again with xladump report.`;
+  }
+}
+
+export async function start() {
+  const why = await obstacle();
+  if (why) {
+    replace(byId("view"), el("p", { class: "sheet", role: "alert" }, why));
+    return;
+  }
   byId("inspector").before(splitter("inspector", byId("inspector"), -1));
   document.addEventListener("keydown", onKey);
   watchOpening();

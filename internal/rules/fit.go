@@ -3,7 +3,6 @@ package rules
 import (
 	"context"
 	"fmt"
-	"regexp"
 
 	"xladump/internal/analysis/memory"
 	"xladump/internal/facts/device"
@@ -50,9 +49,7 @@ func tooLarge(ctx context.Context, s *session.Session, sel *session.Selection) [
 			largest := report.Rows[0]
 			f.Evidence.Instruction = largest.Largest
 			f.Message += fmt.Sprintf(". At the peak, %s holds most: %s", largest.Key, size(float64(largest.Bytes)))
-			if regexp.MustCompile(`:\d+$`).MatchString(largest.Key) {
-				f.Source = null.String(largest.Key)
-			}
+			f.Source = null.String(largest.Line)
 		}
 		findings = append(findings, f)
 	}

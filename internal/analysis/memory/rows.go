@@ -21,6 +21,8 @@ type Row struct {
 	Buffers int    `json:"buffers"`
 	Largest string `json:"largest"` // the name of its largest buffer
 	Shape   string `json:"shape"`   // of that buffer
+	// Line is where all its buffers come from. It is "" unless the row is one line's.
+	Line string `json:"-"`
 
 	path []string // in a tree of stacks
 }
@@ -45,7 +47,11 @@ func (p program) divide(live []buffers.Holder, by query.By) []Row {
 		New: func(key string, h buffers.Holder) Row {
 			row := Row{Key: key, Largest: h.Name(), Shape: string(hlo.Shape(h.Shape).Plain()), path: []string{key}}
 			if p.groupOf(h) == "" {
-				row.path = p.placeOf(h).Path()
+				place := p.placeOf(h)
+				row.path = place.Path()
+				if by == query.ByLine {
+					row.Line = place.Line.String()
+				}
 			}
 			return row
 		},

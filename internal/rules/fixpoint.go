@@ -17,13 +17,16 @@ const Fixpoint Code = "fixpoint"
 func fixpointRule() Rule {
 	return Rule{
 		Code: Fixpoint, Topic: "pipelines that never settle", Needs: NeedsPasses, inModule: fixpoint,
-		Looks: "A pipeline that XLA reran until its limit, or whose passes undo each other.",
+		Looks: "A pipeline that XLA reran until its limit, or whose passes undo each other. JAX's helper modules are left alone.",
 		Why:   "Each round costs compile time and gains nothing.",
 		Fix:   "Disable one of its passes with `--xla_disable_hlo_passes`, and report it to XLA.",
 	}
 }
 
 func fixpoint(c *Compilation) []Finding {
+	if c.Files.IsHelper() {
+		return nil
+	}
 	for p := range c.Tree.Pipelines {
 		message := ""
 		switch r := passes.RerunOf(c.Verdicts, p); {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"xladump/internal/analysis/cost"
 	"xladump/internal/analysis/passes"
 	"xladump/internal/analysis/summary"
@@ -33,7 +35,11 @@ func (w *Writer) Summary(r *summary.Report) {
 	} else {
 		w.omitted("", r.Minor, "findings, also minor ones")
 	}
-	w.Notes(r.Notes)
+	w.Notes(r.Caveats)
+	if len(r.Lacks) > 0 {
+		w.Gap()
+		w.paragraph("", dim("Not all was checked, for want of %s; %s says what.", english.WordSeries(r.Lacks, "and"), w.Flags.JSON))
+	}
 }
 
 // compiled counts the compilations by how they ended.
@@ -90,7 +96,11 @@ func (w *Writer) mainModule(r *summary.Report) {
 		t.add(dim("passes"), join(changes, words(" instructions")))
 	}
 	if main.Cost != nil {
-		t.add(dim("cost"), costInBrief(main.Cost, main.UnsplitDevices))
+		brief := costInBrief(main.Cost, main.UnsplitDevices)
+		if slices.Contains(r.Lacks, summary.TheResult) {
+			brief = join(brief, dim(", before optimization"))
+		}
+		t.add(dim("cost"), brief)
 		if main.Cost.Measured != nil {
 			t.add(dim("time"), timeInBrief(main.Cost.Measured))
 		}

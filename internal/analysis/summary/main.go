@@ -20,6 +20,9 @@ import (
 	"xladump/internal/session"
 )
 
+// TheResult is among what a report lacks if its figures are from before optimization.
+const TheResult = "the result"
+
 // describeMain fills in the main module's passes, cost and memory, and says what is left out.
 func (r *Report) describeMain(ctx context.Context, s *session.Session, p *rules.Compilation, profile *measured.Profile) {
 	const most = 3
@@ -29,28 +32,28 @@ func (r *Report) describeMain(ctx context.Context, s *session.Session, p *rules.
 		r.Main.Changes = append(r.Main.Changes, PassChange{p.Steps[at].Pass, p.Number(at), steps.Rows[at].Growth()})
 	}
 	if len(p.Steps) == 0 {
-		r.leaveOut("Passes are left out: this module has no per-pass files, so "+unchecked(rules.NeedsPasses), "Dump with --xla_dump_hlo_pass_re=.+")
+		r.lacks("per-pass files", "Passes are left out: this module has no per-pass files, so "+unchecked(rules.NeedsPasses), "Dump with --xla_dump_hlo_pass_re=.+")
 	}
 	if p.Input == nil {
-		r.leaveOut("The input (before_optimizations) is not at hand, so "+unchecked(rules.NeedsInput), "")
+		r.lacks("the input", "The input (before_optimizations) is not at hand, so "+unchecked(rules.NeedsInput), "")
 	}
 	options := cost.Options{Limit: most}
 	switch {
 	case p.Result != nil:
 		options.Profile = profile
 	case p.Input != nil && p.Input.Point != history.Input:
-		r.leaveOut("This file is neither scheduled nor fused, so it is no result, and "+unchecked(rules.NeedsResult, rules.NeedsDevice), "Give the file that ends in after_optimizations.txt")
+		r.lacks(TheResult, "This file is neither scheduled nor fused, so it is no result, and "+unchecked(rules.NeedsResult, rules.NeedsDevice), "Give the file that ends in after_optimizations.txt")
 	default:
 		options.Step = "input"
-		r.leaveOut("With no result, cost is that of the input, and "+unchecked(rules.NeedsResult, rules.NeedsDevice), "")
+		r.lacks(TheResult, "With no result, cost is that of the input, and "+unchecked(rules.NeedsResult, rules.NeedsDevice), "")
 	}
 	if priced, err := cost.Analyse(ctx, s, p.Outline, options); err == nil {
 		r.Main.At = priced.At
 		r.Main.Cost = &Cost{priced.Figures, priced.Measured, priced.Estimated, priced.Exact, priced.Rows}
 		r.Main.UnsplitDevices = priced.UnsplitDevices
-		r.Notes.Add(slices.DeleteFunc(priced.Notes, func(d diag.Diagnostic) bool { return !changesMeaning(d) })...)
+		r.note(slices.DeleteFunc(priced.Notes, func(d diag.Diagnostic) bool { return !changesMeaning(d) })...)
 	} else {
-		r.leaveOut("Cost is left out: "+err.Error(), "")
+		r.leaveOut("Cost is left out: "+err.Error())
 	}
 	r.Main.Memory = r.memoryOf(ctx, s, p.Outline)
 	runtime.KeepAlive(p) // while it is held, the session shares its facts with the analyses above
@@ -68,7 +71,7 @@ func changesMeaning(d diag.Diagnostic) bool {
 func (r *Report) memoryOf(ctx context.Context, s *session.Session, o *history.Outline) *Memory {
 	report, err := memory.Analyse(ctx, s, o, memory.Options{Limit: 1, By: query.ByLine, SkipOrigins: true})
 	if err != nil {
-		r.leaveOut("Memory is left out: "+err.Error(), "")
+		r.leaveOut("Memory is left out: "+err.Error())
 		return nil
 	}
 	m := &Memory{Bytes: report.AtLeast(), Assigned: report.Total != nil, Peak: report.PeakAssignedBytes}
@@ -80,9 +83,9 @@ func (r *Report) memoryOf(ctx context.Context, s *session.Session, o *history.Ou
 	case len(report.Rows) > 0:
 		m.Largest = &report.Rows[0]
 	case !m.Assigned && !o.StoppedEarly():
-		r.leaveOut("The memory peak is left out", "Keep XLA's -buffer-assignment.txt and -live-range.txt files")
+		r.lacks("a buffer assignment", "The memory peak is left out", "Keep XLA's -buffer-assignment.txt and -live-range.txt files")
 	case m.Assigned && m.Peak == nil:
-		r.leaveOut("The memory peak is left out", "Keep XLA's -live-range.txt file")
+		r.lacks("live ranges", "The memory peak is left out", "Keep XLA's -live-range.txt file")
 	}
 	return m
 }
@@ -96,6 +99,19 @@ func unchecked(needs ...rules.Need) string {
 	return "these are not checked: " + strings.Join(topics, ", ")
 }
 
-func (r *Report) leaveOut(message, hint string) {
-	r.Notes.Add(diag.Notef(rules.LeftOut, "%s", message).About(r.Main.Selector).WithHint(hint))
+// lacks says what is left out for want of something.
+func (r *Report) lacks(what, message, hint string) {
+	r.Lacks = append(r.Lacks, what)
+	r.Notes.Add(r.leftOut(message).WithHint(hint))
+}
+
+func (r *Report) leaveOut(message string) { r.note(r.leftOut(message)) }
+
+func (r *Report) leftOut(message string) diag.Diagnostic {
+	return diag.Notef(rules.LeftOut, "%s", message).About(r.Main.Selector)
+}
+
+func (r *Report) note(caveats ...diag.Diagnostic) {
+	r.Notes.Add(caveats...)
+	r.Caveats.Add(caveats...)
 }

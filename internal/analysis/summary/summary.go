@@ -37,6 +37,10 @@ type Report struct {
 	Notes    diag.List        `json:"notes"`
 
 	Contents *passes.Contents `json:"-"` // that Modules are from
+	// Lacks names in a word or two each thing that the dump lacks, where Notes say what is left out for want of it.
+	Lacks []string `json:"-"`
+	// Caveats are the other Notes.
+	Caveats diag.List `json:"-"`
 }
 
 // Main is the user's own program. What the dump cannot tell of it is null.
@@ -110,7 +114,7 @@ func Analyse(ctx context.Context, s *session.Session, sel *session.Selection, op
 		findings = slices.DeleteFunc(findings, func(f rules.Finding) bool { return f.Minor })
 	}
 	if lacksDevice && !slices.ContainsFunc(findings, func(f rules.Finding) bool { return !f.Minor }) {
-		report.leaveOut("No accelerator is known, so "+unchecked(rules.NeedsDevice), "")
+		report.lacks("a known accelerator", "No accelerator is known, so "+unchecked(rules.NeedsDevice), "")
 	}
 	report.Findings, report.Omitted = rules.Rank(findings, options.Limit)
 	for k, f := range report.Findings {
@@ -131,10 +135,10 @@ func (r *Report) Readable() bool {
 	return slices.ContainsFunc(r.Modules, func(l passes.Listing) bool { return l.Steps > 0 || l.In != null.NoCount || l.Out != null.NoCount })
 }
 
-// examine reads what the rules need. The user cannot change JAX's helpers, so only their passes are looked at.
+// examine reads what the rules need. The user cannot change JAX's helpers, so of those it reads nothing.
 func examine(ctx context.Context, s *session.Session, o *history.Outline, isMain bool) (*rules.Compilation, error) {
 	c := &rules.Compilation{Outline: o}
-	if isMain || reruns(o) {
+	if isMain || reruns(o) && !o.Files.IsHelper() {
 		v, err := s.Verdicts(ctx, o)
 		if err != nil {
 			return nil, err

@@ -103,3 +103,20 @@ func TestWhatTheDumpCannotSupportIsSaid(t *testing.T) {
 		}
 	}
 }
+
+func TestAHelpersCycleIsNoFinding(t *testing.T) {
+	cycle := sessiontest.Steps("P:^>a P:a>b+ P:b>$~ P:^>a P:a>b+ P:b>$~ P:^>a P:a>b+ P:b>$~ .")
+	for name, want := range map[string]string{"jit_f": "fixpoint [tree 0.jit_f]", "jit__threefry_split": ""} {
+		files := sessiontest.Files{}
+		for file, text := range cycle {
+			files[strings.Replace(file, "jit_f", name, 1)] = text
+		}
+		alone := sessiontest.Folder(t, files)
+		beside := sessiontest.Folder(t, files, sessiontest.Compilation(1, "jit_g", sessiontest.Chain(9)))
+		for _, folder := range []string{alone, beside} {
+			if got := listed(summarise(t, folder, 0)); got != want {
+				t.Errorf("%s: got %q, want %q", name, got, want)
+			}
+		}
+	}
+}

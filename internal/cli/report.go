@@ -113,7 +113,7 @@ func (f *reportFlags) commands(c *call, path string) page.Commands {
 		page.ShowGraph:        inModule("graph", dir, "--around", name, "--step", step),
 		page.ShowMemory:       inModule("memory", dir, "--all"),
 		page.ShowMemoryByLine: inModule("memory", dir, "--by", "line", "--all"),
-		page.ShowRecompiles:   line("recompiles", asArgument(path), "--all"),
+		page.ShowRecompiles:   append(line("recompiles", asArgument(path), "--all"), given("module")...),
 		page.ShowSharing:      inModule("memory", dir, "--sharing", "--all"),
 		page.ShowSnapshot:     inModule("show", step, dir),
 		page.WriteReport:      inModule("report", dir, "-o", "module.html"),

@@ -27,9 +27,11 @@ type Chapter struct {
 	Latest     int              `json:"latest"` // the step that the sheets are about
 	Tree       []Branch         `json:"tree"`
 	WholeTree  []Branch         `json:"whole_tree"`
+	Stop       string           `json:"stop,omitempty"` // the last line of both trees, if it stopped early
 	Largest    []int            `json:"largest"`
 	Sheets     map[string]Sheet `json:"sheets"` // by tab
 	Comparison *Comparison      `json:"comparison,omitempty"`
+	Unpaired   string           `json:"unpaired,omitempty"` // why there is a baseline, but no comparison
 
 	outline *history.Outline
 	changed int   // passes
@@ -67,6 +69,9 @@ func (b *builder) chapter(ctx context.Context, o *history.Outline, ofBaseline bo
 		Name: nameOf(o.Name), Selector: o.Selector, Backend: string(o.Backend), About: about(tree), OfBaseline: ofBaseline,
 		Latest: frameOf(o.Latest()), Tree: branches(tree, passes.Folding{}, frames), WholeTree: branches(tree, passes.Folding{All: true}, frames),
 		outline: o, changed: tree.Totals.Changed,
+	}
+	if o.Stopped != nil {
+		c.Stop = sentence(o.Stopped.String())
 	}
 	c.OpensAt = slices.IndexFunc(frames, func(f Frame) bool { return f.Verdict == hlodiff.Changed })
 	if c.OpensAt < 0 || o.StoppedEarly() {

@@ -3,12 +3,14 @@ package page
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"xladump/internal/analysis/compare"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
 	"xladump/internal/hlodiff"
 	"xladump/internal/session"
+	"xladump/internal/support/phrase"
 	"xladump/internal/view"
 )
 
@@ -26,8 +28,9 @@ type Comparison struct {
 func (b *builder) setBeside(ctx context.Context, c, partner *Chapter) error {
 	if partner == nil {
 		if b.Baseline != nil {
-			c.Warnings = append(c.Warnings, "The baseline has no compilation of this name and signature.")
-			b.charge(c.Warnings)
+			c.Unpaired = clip(b.whyUnpaired(c), maxText)
+			c.Warnings = append(c.Warnings, c.Unpaired)
+			b.charge([]string{c.Unpaired, c.Unpaired})
 		}
 		return nil
 	}
@@ -58,6 +61,25 @@ func (b *builder) setBeside(ctx context.Context, c, partner *Chapter) error {
 		c.Comparison.Diff.Inlined = inlined
 	}
 	return nil
+}
+
+// whyUnpaired says why the baseline has no partner for a chapter.
+func (b *builder) whyUnpaired(c *Chapter) string {
+	namesakes := 0
+	free := 0
+	for _, o := range b.Baseline.Outlines {
+		if o.Files.Function() == c.outline.Files.Function() {
+			namesakes++
+			free += flag(!b.paired[o])
+		}
+	}
+	switch {
+	case namesakes == 0:
+		return fmt.Sprintf("The baseline has no compilation of %s.", c.Name)
+	case free == 0:
+		return fmt.Sprintf("The baseline has only %s of %s, and this is one more.", phrase.Plural(namesakes, "compilation"), c.Name)
+	}
+	return fmt.Sprintf("The baseline compiled %s too, but with arguments or results of other shapes.", c.Name)
 }
 
 // sideOf returns a side of a diff whose instructions have lines, but no history.

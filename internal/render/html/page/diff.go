@@ -24,7 +24,7 @@ type ComputationDiff struct {
 	Action hlodiff.Action `json:"action"`
 	// Changes are [action, instruction before or -1, after or -1, moved from, then what, before and after of each part].
 	Changes [][]int `json:"changes"`
-	Omitted int     `json:"omitted,omitzero"`
+	Omitted int     `json:"omitted,omitzero"` // all come after those listed
 }
 
 // changesWithin returns how many changes to ask for, given the bytes that they may take.
@@ -57,16 +57,18 @@ func (b *builder) diff(d *hlodiff.Diff, before, after side) *Diff {
 	}
 	for _, c := range d.Computations {
 		listed := ComputationDiff{Entry: c.Entry, Action: c.Action, Omitted: c.Omitted}
-		for _, change := range c.Changes {
+		for k, change := range c.Changes {
 			row, fits := fit(perComputation*flag(listed.Changes == nil), func() []int {
 				listed.Name = b.text(c.Name)
 				return b.change(change, before, after)
 			})
-			if fits {
-				listed.Changes = append(listed.Changes, row)
-			} else {
-				listed.Omitted++
+			if !fits {
+				// The lines between two listed changes are shown as unchanged, so none may be skipped.
+				listed.Omitted += len(c.Changes) - k
+				encoded.Omitted += len(c.Changes) - k - 1
+				break
 			}
+			listed.Changes = append(listed.Changes, row)
 		}
 		if listed.Changes != nil {
 			encoded.Computations = append(encoded.Computations, listed)

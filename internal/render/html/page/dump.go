@@ -5,10 +5,14 @@ import (
 	"path"
 	"slices"
 
+	"xladump/internal/analysis/check"
 	"xladump/internal/analysis/passes"
 	"xladump/internal/analysis/recompile"
 	"xladump/internal/analysis/summary"
+	"xladump/internal/diag"
 	"xladump/internal/history"
+	"xladump/internal/rules"
+	"xladump/internal/session"
 	"xladump/internal/view"
 )
 
@@ -21,7 +25,9 @@ func (b *builder) overview(ctx context.Context) (findings, compilations Sheet) {
 	if err != nil {
 		return b.refusal("Summary", err), b.refusal("Compilations", err)
 	}
-	findings = b.fit(b.lay(ShowFindings, func(w *view.Writer) { w.Summary(r) }), b.room()/3)
+	b.addChecks(ctx, r.Findings)
+	sheet := b.lay(ShowFindings, func(w *view.Writer) { w.Summary(r) })
+	findings = b.fit(slices.Insert(sheet, 1, b.warnings()...), b.room()/3)
 
 	digests := map[string]view.Digest{}
 	for _, o := range b.sel.Outlines {
@@ -34,6 +40,38 @@ func (b *builder) overview(ctx context.Context) (findings, compilations Sheet) {
 	}
 	slices.SortStableFunc(r.Modules, func(x, y passes.Listing) int { return lacksChapter(x) - lacksChapter(y) })
 	return findings, b.fit(b.lay(ShowCompilations, func(w *view.Writer) { w.List(r.Contents, digests) }), b.room())
+}
+
+// warnings returns what the command prints beside its summary, less those that stand above every tab.
+func (b *builder) warnings() Sheet {
+	others := slices.DeleteFunc(slices.Clone(b.s.Warnings()), func(d diag.Diagnostic) bool {
+		return d.Code == NotInProfile || slices.Contains(b.sel.Warnings, d) || b.Baseline != nil && slices.Contains(b.Baseline.Warnings, d)
+	})
+	var sheet Sheet
+	for _, text := range b.texts(others) {
+		sheet = append(sheet, Block{Block: view.Block{Kind: view.Prose, Text: view.Text{{Text: "⚠ " + text, Style: view.Yellow}}}})
+	}
+	return sheet
+}
+
+// addChecks gives a sheet to each chapter whose flags are a finding's evidence.
+func (b *builder) addChecks(ctx context.Context, findings []rules.Finding) {
+	const key = string(rules.Check)
+	for _, f := range findings {
+		k, shown := b.chapterOf[f.Module]
+		if !shown || f.Evidence.Question != rules.Check || b.chapters[k].Sheets[key] != nil {
+			continue
+		}
+		c := b.chapters[k]
+		alone := &session.Selection{Dump: b.sel.Dump, Selector: c.Selector, Outlines: []*history.Outline{c.outline}}
+		r, err := check.Analyse(ctx, b.s, alone, check.Options{})
+		if err != nil {
+			c.Sheets[key] = b.fit(b.refusal("Flags", err), b.room())
+			continue
+		}
+		sheet := append(remark(view.Title, "The passes that the flags of "+c.Name+" name"), b.lay("", func(w *view.Writer) { w.Check(r) })...)
+		c.Sheets[key] = b.fit(sheet, b.room()/10)
+	}
 }
 
 func (b *builder) digest(o *history.Outline) view.Digest {
@@ -56,16 +94,24 @@ func (b *builder) digest(o *history.Outline) view.Digest {
 
 // Recompiled is a function that was compiled more than once.
 type Recompiled struct {
-	Name         string `json:"name"`
-	First        string `json:"first"` // the selector of its first module
-	Compilations int    `json:"compilations"`
-	Causes       string `json:"causes"`
-	Sheet        Sheet  `json:"sheet"`
+	Name    string   `json:"name"`
+	Modules []string `json:"modules"` // their selectors
+	Causes  string   `json:"causes"`
+	Sheet   Sheet    `json:"sheet"`
 }
 
 // recompiles returns the head of the view, and the functions that fit: the user's own first.
 func (b *builder) recompiles(ctx context.Context) (Sheet, []Recompiled) {
-	r, err := recompile.Analyse(ctx, b.s, b.sel)
+	sel := b.sel
+	if sel.IsExplicit() {
+		// A module alone was never compiled again. Its function was.
+		function, err := b.s.SelectFunction(sel.Dump, sel.Selector)
+		if err != nil {
+			return b.refusal("Recompiles", err), nil
+		}
+		sel = function
+	}
+	r, err := recompile.Analyse(ctx, b.s, sel)
 	if err != nil {
 		return b.refusal("Recompiles", err), nil
 	}
@@ -86,7 +132,10 @@ func (b *builder) recompiles(ctx context.Context) (Sheet, []Recompiled) {
 }
 
 func (b *builder) recompiled(g recompile.Group) Recompiled {
-	f := Recompiled{Name: path.Join(g.Dump, nameOf(g.Name)), First: g.Compilations[0].Selector, Compilations: len(g.Compilations), Causes: g.Why()}
+	f := Recompiled{Name: path.Join(g.Dump, nameOf(g.Name)), Causes: g.Why()}
+	for _, c := range g.Compilations {
+		f.Modules = append(f.Modules, c.Selector)
+	}
 	if g.Helper {
 		f.Causes += "; JAX's helper"
 	}

@@ -23,6 +23,7 @@ type Frame struct {
 	Repeats      bool            `json:"repeats,omitzero"`
 	Base         int             `json:"base"`           // or -1
 	Snapshot     int             `json:"snapshot"`       // in the tables, or -1
+	Copies       int             `json:"copies"`         // in the tables' copy lists, or -1
 	Cost         []float64       `json:"cost,omitempty"` // FLOPs, bytes and bytes sent
 	Inexact      bool            `json:"inexact,omitzero"`
 	Diff         *Diff           `json:"diff,omitempty"`
@@ -32,7 +33,7 @@ func newFrame(v *history.Verdicts, p history.Point) Frame {
 	const longest = 400
 	name := v.Describe(p)
 	read := v.Snapshot(p)
-	f := Frame{Number: name, Title: name, Instructions: read.Instructions, Base: -1, Snapshot: -1}
+	f := Frame{Number: name, Title: name, Instructions: read.Instructions, Base: -1, Snapshot: -1, Copies: -1}
 	if p == v.End() {
 		f.Title = v.NameOfEnd()
 	}

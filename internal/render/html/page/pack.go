@@ -41,7 +41,7 @@ func (p *Page) Pack() (*Packed, error) {
 		compress(&parts[table], func(w io.Writer) error { return writeRows(w, *r) })
 	}
 	err := group.Wait()
-	for table, name := range [tableCount]string{"forms", "origins", "events", "instructions", "computations", "snapshots"} {
+	for table, name := range [tableCount]string{"forms", "origins", "events", "instructions", "computations", "snapshots", "copies", "copy_lists"} {
 		packed.Tables[name] = parts[table]
 	}
 	return packed, err

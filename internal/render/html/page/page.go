@@ -60,6 +60,7 @@ type builder struct {
 
 	chapterOf map[string]int // by selector, for the dump's own
 	chapters  []*Chapter
+	paired    map[*history.Outline]bool // of the baseline
 	cuts      cuts
 	timed     bool // the profile has measured some chapter
 	// result is the latest chapter's. While it is held, the session does not read it again.
@@ -123,9 +124,11 @@ func (b *builder) subjects(ctx context.Context) ([]subject, error) {
 	if slices.Max(partners) < 0 {
 		return nil, compare.NoPartners(ctx, b.s, b.sel, b.Baseline)
 	}
+	b.paired = map[*history.Outline]bool{}
 	for i, j := range partners {
 		if j >= 0 {
 			subjects[i].partner = b.Baseline.Outlines[j]
+			b.paired[subjects[i].partner] = true
 		}
 	}
 	return subjects, nil

@@ -15,6 +15,7 @@ type program struct {
 	places           *source.Map
 
 	snapshot int  // in the tables, or -1 until it is added
+	copies   int  // its list in the tables, or -1
 	isWhole  bool // no computation was left out of it
 }
 

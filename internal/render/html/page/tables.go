@@ -28,6 +28,10 @@ type tables struct {
 	Computations rows `json:"computations"`
 	// Snapshots are [computations left out, runs of computations...].
 	Snapshots rows `json:"snapshots"`
+	// Copies are [computation, name, what it costs, why it is there].
+	Copies rows `json:"copies"`
+	// CopyLists are the [runs of copies...] of a snapshot.
+	CopyLists rows `json:"copy_lists"`
 
 	stringIndex map[string]int
 	rowIndex    map[uint64]int
@@ -48,11 +52,13 @@ const (
 	instructions
 	computations
 	snapshots
+	copies
+	copyLists
 	tableCount
 )
 
 func (t *tables) all() [tableCount]*rows {
-	return [...]*rows{&t.Forms, &t.Origins, &t.Events, &t.Instructions, &t.Computations, &t.Snapshots}
+	return [...]*rows{&t.Forms, &t.Origins, &t.Events, &t.Instructions, &t.Computations, &t.Snapshots, &t.Copies, &t.CopyLists}
 }
 
 func newTables() *tables {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"xladump/internal/facts"
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/facts/lineage"
 	"xladump/internal/facts/source"
@@ -147,9 +148,11 @@ func (rec *recorder) record(r reading) {
 			clear(rec.packer.refused)
 		}
 		if now.snapshot < 0 || isResult && !now.isWhole {
+			now.copies = rec.addCopies(rec.factsOf(now, r.at))
 			rec.packer.addSnapshot(now)
 		}
 		f.Snapshot = now.snapshot
+		f.Copies = now.copies
 		rec.cuts.snapshots += flag(!now.isWhole)
 	}
 	if r.onTimeline {
@@ -158,6 +161,13 @@ func (rec *recorder) record(r reading) {
 	rec.charge(f)
 	f.Diff = diff // it has counted itself
 	rec.frames = append(rec.frames, f)
+}
+
+// factsOf returns facts that share a program's lines, and that cannot trace it.
+func (rec *recorder) factsOf(p *program, at history.Point) *facts.Program {
+	known := facts.New(p.Module, rec.outline, at, nil, nil)
+	known.Places = func() *source.Map { return p.places }
+	return known
 }
 
 func (rec *recorder) programOf(r reading) *program {

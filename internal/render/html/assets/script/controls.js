@@ -8,16 +8,17 @@ import { address, elsewhere, view } from "./view.js";
  * The attributes of a link to another view. The view may change while the link is on screen,
  * so its target is worked out at the moment of use.
  * @param {() => Changes} target
+ * @param {() => Place | undefined} [place] in the target
  * @returns {Attributes}
  */
-export function leadsTo(target) {
+export function leadsTo(target, place) {
   /** @param {{currentTarget: Element}} event */
   const renew = ({ currentTarget }) => currentTarget.setAttribute("href", address(target()));
   /** @param {MouseEvent} event */
   const click = (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    visit(target());
+    visit(target(), place?.());
   };
   return { href: "#", focus: renew, pointerenter: renew, click };
 }
@@ -75,7 +76,7 @@ export const toggle = (field, text) => el("label", null, el("input", {
 
 /**
  * Buttons of which one is chosen.
- * @param {"plot" | "metric"} field
+ * @param {"plot" | "metric" | "zoom"} field
  * @param {{key: string, title: string}[]} options
  * @param {string} chosen
  */
@@ -105,3 +106,11 @@ export function filtered(items, textOf) {
   const words = (view.find ?? "").toLowerCase().split(/\s+/).filter(Boolean);
   return items.filter((item) => words.every((word) => textOf(item).toLowerCase().includes(word)));
 }
+
+/**
+ * The changes that list an instruction in its computation, and inspect it.
+ * @param {Site} site
+ * @param {string} name
+ * @returns {Changes}
+ */
+export const inProgram = (site, name) => ({ m: site.m, tab: "program", step: site.at, c: site.computation, i: name, im: site.m, at: site.at, ic: site.computation });

@@ -68,6 +68,12 @@ export const computations = (site) => expandRuns(data.snapshots[frameAt(site).sn
 export const computationsLeftOut = (site) => data.snapshots[frameAt(site).snapshot]?.[0] ?? 0;
 
 /**
+ * The rows that explain a snapshot's copies.
+ * @param {Site} site
+ */
+export const copiesAt = (site) => expandRuns(data.copy_lists[frameAt(site).copies] ?? []).map((index) => data.copies[index]);
+
+/**
  * The computation that a site names, or else the entry.
  * @param {Site} site
  */

@@ -1,49 +1,15 @@
 // A structural diff, side by side, with the lines between its changes on request.
 
+import { actionSigns, changeRow, contextRow } from "./change.js";
 import { leftOut } from "./command.js";
 import { programLink } from "./controls.js";
 import { computations, instruction, nameOf, str } from "./data.js";
 import { aside, chip, code, dim, el } from "./dom.js";
-import { count, plural, signed, sourceLine } from "./format.js";
+import { count, plural, signed } from "./format.js";
 import { gapRows } from "./gap.js";
 import { paged } from "./place.js";
-import { statement } from "./statement.js";
 
 /** @typedef {Site & {heading: string}} Column */
-
-/** @type {Record<string, string>} */
-const actionSigns = { added: "+", duplicated: "+", removed: "−", modified: "~", moved: "→", rescheduled: "↕" };
-
-/**
- * @param {string} action
- * @param {string} from
- * @param {string[][]} parts
- */
-function describeChange(action, from, parts) {
-  if (action === "rescheduled") return `rescheduled from ${parts[0][1]} to ${parts[0][2]}`;
-  if (action === "modified") return `modified: ${parts.map(([what]) => what).join(", ")}${from && ` · moved from %${from}`}`;
-  return action + (from && ` from %${from}`);
-}
-
-/**
- * @param {number[]} change
- * @param {Site[]} sites before and after
- */
-function changeRow([actionIndex, before, after, fromIndex, ...words], sites) {
-  const action = str(actionIndex);
-  const from = str(fromIndex);
-  const parts = Array.from({ length: words.length / 3 }, (_, k) => words.slice(3 * k, 3 * k + 3).map(str));
-  return el("tr", null, [before, after].map((index, side) => {
-    if (index < 0) return el("td");
-    const inst = instruction(index);
-    const site = side === 0 && from ? { ...sites[0], computation: from } : sites[side];
-    const text = statement(inst, site, parts.map((part) => ({ what: part[0], text: part[1 + side] })));
-    if (side === 0 && action === "duplicated") return el("td", { class: "dim" }, text);
-    const remark = [describeChange(action, from, parts), sourceLine(inst)].filter(Boolean).join(" · ");
-    return el("td", { class: action }, el("span", { class: "sign", "aria-hidden": "true" }, actionSigns[action]), text,
-      (side === 1 || after < 0) && el("span", { class: "remark" }, remark));
-  }));
-}
 
 /**
  * @param {Child} caption
@@ -54,42 +20,48 @@ const diffTable = (caption, columns, body) => el("table", { class: "diff two" },
   el("thead", null, el("tr", null, columns.map(({ heading }) => el("th", { scope: "col" }, heading)))), body);
 
 /**
- * One function for each change, which draws it with the gap before it. The first also returns the table.
+ * One item for each change, which draws it with the gap before it. The first also returns the table.
  * @param {ComputationDiff} diff
  * @param {Column[]} columns
- * @param {() => Computation | undefined} findAfter the computation as it is afterwards
- * @returns {(() => Child)[]}
+ * @param {Computation | undefined} afterwards
+ * @returns {{draw: () => Child, holds: (mark: string) => boolean}[]}
  */
-function computationRows({ name: nameIndex, entry, action, changes, omitted }, columns, findAfter) {
+function computationRows({ name: nameIndex, entry, action, changes, omitted }, columns, afterwards) {
   const name = str(nameIndex);
   const sites = columns.map((column) => ({ ...column, computation: name }));
-  const begin = () => {
-    const lines = (action !== "removed" && findAfter()?.instructions) || [];
-    return { body: el("tbody"), lines, positions: new Map(lines.map((index, position) => [nameOf(index), position])), next: 0 };
-  };
-  /** @type {ReturnType<typeof begin>} */
+  const instructions = (action !== "removed" && afterwards?.instructions) || [];
+  const lines = { key: name, instructions, draw: (/** @type {number} */ index) => contextRow(instruction(index), sites, action) };
+  /** @type {{body: Element, positions: Map<string, number>, next: number}} */
   let table;
 
   /** @param {number} position */
   function gapUpTo(position) {
-    const reach = { top: table.next > 0 ? 10 : 0, bottom: position < table.lines.length || table.next === 0 ? 10 : 0 };
-    table.body.append(...gapRows(name, table.next, position, reach, (k) =>
-      el("tr", { class: "context" }, el("td", { colspan: 2 }, statement(instruction(table.lines[k]), sites[1])))));
+    const reach = { top: table.next > 0 ? 10 : 0, bottom: position < instructions.length || table.next === 0 ? 10 : 0 };
+    table.body.append(...gapRows(lines, table.next, position, reach));
     table.next = Math.max(table.next, position + 1);
   }
 
-  return changes.map((change, k) => () => {
-    table ??= begin();
-    const after = change[2];
-    gapUpTo(after < 0 ? table.lines.length : (table.positions.get(nameOf(after)) ?? -1));
-    table.body.append(changeRow(change, sites));
-    if (k === changes.length - 1) {
-      gapUpTo(table.lines.length);
-      if (omitted) table.body.append(el("tr", null, el("td", { colspan: 2, class: "dim" }, `${plural(omitted, "more change")} left out`)));
-    }
-    const caption = [el("b", null, entry && "ENTRY ", programLink(sites[action === "removed" ? 0 : 1], "%" + name)), " ", action !== "modified" && chip(action, action)];
-    return k === 0 && diffTable(caption, columns, table.body);
-  });
+  /** Past the last change that is listed, nothing tells the changed lines from the others. */
+  const cutRow = () => el("tr", { class: "cut" }, el("td", { colspan: 2, class: "dim" },
+    `Left out to keep this page small: ${plural(omitted ?? 0, "more change")} from here on. `, afterwards && programLink(sites[1], "The whole computation after them")));
+
+  /** @param {number} k */
+  function draw(k) {
+    table ??= { body: el("tbody"), positions: new Map(instructions.map((index, position) => [nameOf(index), position])), next: 0 };
+    const after = changes[k][2];
+    gapUpTo(after < 0 ? instructions.length : (table.positions.get(nameOf(after)) ?? -1));
+    table.body.append(changeRow(changes[k], sites));
+    if (k === changes.length - 1 && omitted) table.body.append(cutRow());
+    else if (k === changes.length - 1) gapUpTo(instructions.length);
+    const caption = () => [el("b", null, entry && "ENTRY ", programLink(sites[action === "removed" ? 0 : 1], "%" + name)), " ", action !== "modified" && chip(action, action)];
+    return k === 0 && diffTable(caption(), columns, table.body);
+  }
+
+  /** @type {(index: number, mark: string) => boolean} */
+  const isNamed = (index, mark) => index >= 0 && "%" + nameOf(index) === mark;
+  /** @param {string} mark */
+  const isContext = (mark) => !omitted && instructions.some((index) => isNamed(index, mark)) && !changes.some(([, , after]) => isNamed(after, mark));
+  return changes.map(([, , after], k) => ({ draw: () => draw(k), holds: (mark) => isNamed(after, mark) || (k === changes.length - 1 && isContext(mark)) }));
 }
 
 /**
@@ -121,11 +93,11 @@ function diffCounts({ counts, opcodes }) {
 export function diffView(diff, columns, instead) {
   const after = new Map((diff.inlined ? [] : computations(columns[1])).map((c) => [c.name, c]));
   const tables = el("div");
-  const rows = diff.computations.flatMap((c) => computationRows(c, columns, () => after.get(str(c.name))));
+  const rows = diff.computations.flatMap((c) => computationRows(c, columns, after.get(str(c.name))));
   return [
     diffCounts(diff), diff.inlined && aside("Both sides have their calls written out."), diff.caveats.map((caveat) => aside(caveat)),
     headerTable(diff.header, columns),
-    tables, paged("changes", tables, rows, (draw) => draw()),
+    tables, paged("changes", tables, rows, ({ draw }) => draw(), ({ holds }, mark) => holds(mark)),
     diff.omitted > 0 ? leftOut(plural(diff.omitted, "more change"), instead) : aside(instead),
   ];
 }

@@ -1,36 +1,54 @@
 // A row that stands for lines not drawn yet, and draws them on request.
 
+import { nameOf } from "./data.js";
 import { el } from "./dom.js";
 import { plural } from "./format.js";
+import { opener } from "./place.js";
 
 /**
- * A click draws the lines next to those on screen, and leaves a smaller gap.
- * @param {string} key tells it from the other gaps in its pane
+ * @typedef {object} Lines
+ * @property {string} key tells them from the others in their pane
+ * @property {number[]} instructions
+ * @property {(index: number) => Element} draw
+ */
+
+/**
+ * A click draws the lines next to those on screen, and leaves a smaller gap. A link to a line draws those around it.
+ * @param {Lines} lines
  * @param {number} from the first position
  * @param {number} to the position after the last
  * @param {{top: number, bottom: number}} reach how many lines a click draws at each end
- * @param {(position: number) => Element} draw
  * @returns {Element[]}
  */
-export function gapRows(key, from, to, reach, draw) {
+export function gapRows(lines, from, to, reach) {
   if (from >= to) return [];
-  /**
-   * @param {number} first
-   * @param {number} end
-   */
-  const lines = (first, end) => Array.from({ length: end - first }, (_, k) => draw(first + k));
+  /** @type {(first: number, end: number) => Element[]} */
+  const drawn = (first, end) => lines.instructions.slice(first, end).map((index) => lines.draw(index));
 
   function open() {
     const top = Math.min(from + reach.top, to);
     const bottom = Math.max(to - reach.bottom, top);
-    const rest = gapRows(key, top, bottom, { top: 2 * reach.top, bottom: 2 * reach.bottom }, draw);
-    const rows = [...lines(from, top), ...rest, ...lines(bottom, to)];
+    const rest = gapRows(lines, top, bottom, { top: 2 * reach.top, bottom: 2 * reach.bottom });
+    const rows = [...drawn(from, top), ...rest, ...drawn(bottom, to)];
     const hadFocus = row.contains(document.activeElement);
     row.replaceWith(...rows);
     const next = (rest[0] ?? rows[0]).querySelector("button, a");
     if (hadFocus && next instanceof HTMLElement) next.focus({ preventScroll: true });
   }
-  const button = el("button", { type: "button", "data-opens": `${key} ${from}`, click: open }, `⋯ ${plural(to - from, "line")}`);
+
+  /** @param {string} name */
+  function reveal(name) {
+    const found = lines.instructions.slice(from, to).findIndex((index) => "%" + nameOf(index) === name);
+    if (found < 0) return false;
+    const around = Math.min(Math.max(reach.top, reach.bottom), 100);
+    const first = Math.max(from + found - around, from);
+    const end = Math.min(from + found + around + 1, to);
+    row.replaceWith(...gapRows(lines, from, first, { ...reach, bottom: around }), ...drawn(first, end), ...gapRows(lines, end, to, { ...reach, top: around }));
+    return true;
+  }
+
+  const button = opener(`${lines.key} ${from}`, open, reveal);
+  button.append(`⋯ ${plural(to - from, "line")}`);
   const row = el("tr", { class: "gap" }, el("td", { colspan: 2 }, button));
   return [row];
 }

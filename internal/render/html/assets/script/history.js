@@ -3,8 +3,10 @@
 // Browsers ignore a page that changes its address many times a second, as a held key would.
 // So the view lives in memory, and the address follows once it has come to rest.
 
-import { capturePlace, restorePlace } from "./place.js";
-import { address, changedView, fieldsInAddress, setView } from "./view.js";
+import { data } from "./data.js";
+import { capturePlace } from "./place.js";
+import { tabsOf } from "./tabs.js";
+import { address, changedView, elsewhere, fieldsInAddress, setView, view } from "./view.js";
 
 /** @typedef {{id: number, fields: Changes, place: Place}} Entry */
 
@@ -13,16 +15,34 @@ import { address, changedView, fieldsInAddress, setView } from "./view.js";
  * @type {Map<number, Entry>}
  */
 const entriesLeft = new Map();
+/**
+ * The entry in which each tab was last seen.
+ * @type {Map<string, Entry>}
+ */
+const tabsLeft = new Map();
 let entryId = 0;
+/** Whether keys began this entry, so that further keys stay in it. */
+let isScrubbing = false;
 let pendingWrite = 0;
 /**
- * Brings the screen up to date. The start-up hands it in, as the screen is built on this file.
- * @type {(wholly: boolean) => void}
+ * Brings the screen up to date. With a place, it draws everything anew and goes there.
+ * The start-up hands it in, as the screen is built on this file.
+ * @type {(place?: Place) => void}
  */
 let showView;
 
 /** @returns {Entry} */
 const currentEntry = () => ({ id: entryId, fields: changedView({}), place: capturePlace() });
+
+/** @param {string} tab */
+const keyOfTab = (tab) => (tabsOf(data.modules[view.m]).some(({ key, ofDump }) => key === tab && ofDump) ? tab : `${view.m} ${tab}`);
+
+function leaveEntry() {
+  const left = currentEntry();
+  entriesLeft.set(entryId, left);
+  tabsLeft.set(keyOfTab(view.tab), left);
+  isScrubbing = false;
+}
 
 function writeEntry() {
   clearTimeout(pendingWrite);
@@ -37,18 +57,18 @@ function writeEntrySoon() {
 /**
  * Goes to another view, which Back returns from.
  * @param {Changes} changes
+ * @param {Place} [place]
  */
-export function visit(changes) {
-  const left = currentEntry();
+export function visit(changes, place) {
   const before = address({});
+  leaveEntry();
   writeEntry();
   setView(changedView(changes));
   if (address({}) !== before) {
-    entriesLeft.set(entryId, left);
     entryId = Math.random();
     history.pushState(null, "", address({}));
   }
-  showView(false);
+  showView(place);
   writeEntrySoon();
 }
 
@@ -58,8 +78,33 @@ export function visit(changes) {
  */
 export function adjust(changes) {
   setView(changedView(changes));
-  showView(false);
+  showView();
   writeEntrySoon();
+}
+
+/**
+ * Moves by a key. A run of such moves is one entry, so Back returns to where it began.
+ * @param {Changes} changes
+ */
+export function scrub(changes) {
+  const entry = entryId;
+  (isScrubbing ? adjust : visit)(changes);
+  isScrubbing ||= entryId !== entry;
+}
+
+/**
+ * A tab as it was left, unless it would now show another step, or show it differently.
+ * @param {string} tab
+ * @returns {{changes: Changes, place?: Place}}
+ */
+export function wayToTab(tab) {
+  const afresh = elsewhere({ tab, q: tab === view.tab ? view.q : undefined });
+  const left = tab === view.tab ? undefined : tabsLeft.get(keyOfTab(tab));
+  if (!left) return { changes: afresh };
+  const { fields, place } = left;
+  const isOtherStep = ["passes", "program"].includes(tab) && fields.step !== (afresh.step ?? fields.step);
+  if (isOtherStep || fields.meta !== view.meta || fields.all !== view.all) return { changes: afresh };
+  return { changes: { ...afresh, ...fields, m: view.m, step: fields.side ? fields.step : (afresh.step ?? fields.step) }, place };
 }
 
 /** Shows the entry that the browser has come to. One that was typed has no state. */
@@ -68,8 +113,7 @@ function arrive() {
   const entry = entriesLeft.get(history.state?.id) ?? history.state;
   entryId = entry?.id ?? Math.random();
   setView(entry?.fields ?? fieldsInAddress());
-  showView(true);
-  restorePlace(entry?.place ?? {});
+  showView(entry?.place ?? {});
   writeEntry();
 }
 
@@ -77,9 +121,10 @@ function arrive() {
 export function startHistory(show) {
   showView = show;
   addEventListener("popstate", () => {
-    entriesLeft.set(entryId, currentEntry());
+    leaveEntry();
     arrive();
   });
   document.addEventListener("scroll", writeEntrySoon, true);
+  document.addEventListener("click", writeEntrySoon);
   arrive();
 }

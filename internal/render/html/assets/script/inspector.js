@@ -1,25 +1,25 @@
 // One instruction: its statement, source line, users, history and neighbourhood.
 
+import { callLinks, labelled } from "./calls.js";
 import { commandAt, leftOut } from "./command.js";
-import { inspecting, instructionLink, link, linkAway } from "./controls.js";
-import { computationsLeftOut, data, findInstruction, frameAt, instruction, str } from "./data.js";
+import { inProgram, instructionLink, linkAway } from "./controls.js";
+import { computationsLeftOut, copiesAt, data, findInstruction, frameAt, instruction, str } from "./data.js";
 import { aside, chip, code, dim, el } from "./dom.js";
 import { stepName } from "./format.js";
 import { neighbourhood } from "./graph.js";
 import { visit } from "./history.js";
-import { paged } from "./place.js";
 import { statement } from "./statement.js";
 import { noInstruction, view } from "./view.js";
 
 /**
- * The changes that show what a step did to an instruction, in the comparison if that is open.
+ * The changes that mark an instruction in a step's diff, in the comparison if that is open.
  * @param {Site} site
  * @param {string} name
  * @returns {Changes}
  */
 function atItsStep(site, name) {
-  const tab = view.tab === "compare" ? { side: site.m === view.m ? "b" : "a" } : { m: site.m, tab: view.tab === "program" ? "program" : "passes" };
-  return { ...inspecting(site, name), ...tab, step: site.at };
+  const tab = view.tab === "compare" ? { side: site.m === view.m ? "b" : "a" } : { m: site.m, tab: "passes" };
+  return { ...tab, step: site.at, mark: "%" + name, i: name, im: site.m, at: site.at };
 }
 
 /**
@@ -31,7 +31,7 @@ function historyList(inst, m) {
   let { name, event } = inst;
   while (event >= 0) {
     const [earlier, at, what, earlierName, guess] = data.events[event];
-    items.unshift(el("li", null, link({ class: "mono" }, atItsStep({ m, at }, name), frameAt({ m, at }).number), " ",
+    items.unshift(el("li", null, linkAway({ class: "mono" }, atItsStep({ m, at }, name), frameAt({ m, at }).number), " ",
       str(what), " ", dim(code("%" + name)), guess === 1 && [" ", chip("unknown", "a guess")]));
     event = earlier;
     name = str(earlierName);
@@ -40,14 +40,16 @@ function historyList(inst, m) {
 }
 
 /**
+ * What a copy costs and why it is there, with a link for each instruction that the reason names.
  * @param {Instruction} inst
- * @param {Instruction[]} all of its computation
  * @param {Site} site
  */
-function userList(inst, all, site) {
-  const users = all.filter(({ operands }) => operands.includes(inst.name));
-  const list = el("span", { id: "users" });
-  return users.length > 0 && el("p", null, dim("Used by"), list, paged("users", list, users, ({ name }) => [" ", code(instructionLink(site, name))]));
+function copyFacts({ name, opcode }, site) {
+  const row = copiesAt(site).find(([computation, copy]) => str(copy) === name && str(computation) === (site.computation ?? str(computation)));
+  if (!row) return ["copy", "copy-start"].includes(opcode) && leftOut("what this copy costs, and why it is there", commandAt("blame", site, name));
+  const [, , cost, why] = row.map(str);
+  const reason = why.split(/(%[\w.-]*\w)/).map((part, k) => (k % 2 ? code(instructionLink(site, part.slice(1))) : part));
+  return el("div", { id: "copy" }, el("p", null, dim("Costs "), cost), el("p", null, dim("Why "), why ? reason : "this snapshot does not show"));
 }
 
 /**
@@ -66,14 +68,16 @@ export function inspectorView(wanted, name) {
   const site = { ...wanted, computation: computation?.name ?? wanted.computation };
   const inst = instruction(found.index);
   const all = computation?.instructions.map(instruction) ?? [];
-  const inProgram = { ...inspecting(site, name), m: site.m, tab: "program", step: site.at, c: site.computation };
+  const users = all.filter(({ operands }) => operands.includes(name));
   return [head, el("div", { class: "parts" },
     el("div", null,
-      aside(where, computation && [", in ", linkAway({ id: "in-program" }, inProgram, "%" + computation.name)], data.modules[site.m].of_baseline && ", in the baseline"),
+      aside(where, computation && [", in ", linkAway({ id: "in-program" }, inProgram(site, name), "%" + computation.name)], data.modules[site.m].of_baseline && ", in the baseline"),
       el("div", { class: "statement mono" }, statement(inst, site)),
       el("p", { id: "source" }, dim("Source "), inst.source ? code(inst.source) : "not recorded", inst.inferred && dim(" (inferred from the instructions around it)")),
       inst.opName && el("p", null, dim("Scope "), code(inst.opName)),
-      userList(inst, all, site),
+      copyFacts(inst, site),
+      labelled("users", "Used by", users, (user) => code(instructionLink(site, user.name))),
+      computation && callLinks(inst, users, computation, site),
       el("h2", null, "History"), historyList(inst, site.m), aside(commandAt("blame", site, name))),
     el("div", null,
       el("h2", null, "Neighbourhood"),

@@ -2,9 +2,9 @@
 
 import { data } from "./data.js";
 import { byId } from "./dom.js";
-import { adjust, visit } from "./history.js";
+import { adjust, scrub, visit } from "./history.js";
 import { stepsInTree } from "./tree.js";
-import { chapterShown, noInstruction, view } from "./view.js";
+import { chapterShown, noInstruction, showsAStep, view } from "./view.js";
 
 /**
  * The moves that wait for the next frame. A held key can repeat faster than a large step is drawn.
@@ -23,7 +23,7 @@ function makeMoves() {
     const stops = anyStep ? everyStep : rows;
     step = (direction > 0 ? stops.find((at) => at > step) : stops.findLast((at) => at < step)) ?? step;
   }
-  adjust({ step, side });
+  scrub({ step, side });
 }
 
 /** @param {KeyboardEvent} event */
@@ -33,7 +33,8 @@ export function onKey(event) {
   // Up and down scroll a pane that has the focus.
   const vertical = target.closest(".sheet, #inspector, #computations") ? 0 : 1;
   const direction = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -vertical, ArrowDown: vertical }[key];
-  if (direction && ["passes", "program", "compare"].includes(view.tab)) {
+  const hasSteps = view.tab === "compare" ? data.modules[view.m].comparison : showsAStep(view);
+  if (direction && hasSteps) {
     if (pendingMoves.length === 0) requestAnimationFrame(makeMoves);
     pendingMoves.push({ direction, anyStep: event.shiftKey });
   } else if (key === "/") byId("search").focus();

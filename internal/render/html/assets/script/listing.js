@@ -26,35 +26,41 @@ function callerLinks(site, name) {
 }
 
 /**
- * Draws the lines around one instruction, or else the first.
- * @param {Site} site with the computation, or none for the entry
- * @param {string} [focus]
+ * Says so if a computation may have changed lines that are not coloured.
+ * @param {Site} site
+ * @param {string} name
  */
-export function listing(site, focus) {
+function uncolouredNote(site, name) {
+  const { diff } = frameAt(site);
+  const listed = diff?.computations.find((c) => str(c.name) === name);
+  return Boolean(listed ? listed.omitted : diff?.omitted) && leftOut("some of this step's changes, so a line with no colour may have changed too", commandAt("diff", site));
+}
+
+/**
+ * Draws the first lines, whatever is marked, so that a place in the listing is the same on a return.
+ * @param {Site} site with the computation, or none for the entry
+ */
+export function listing(site) {
   if (frameAt(site).snapshot < 0) return aside("This snapshot cannot be read.");
   const computation = computationOf(site);
   if (!computation) return leftOut(site.computation ? "%" + site.computation : "the entry computation", commandAt("show", site, site.computation ?? "ENTRY"));
   const { name, role, instructions } = computation;
   const actions = actionsAt(site);
-  /** @param {number} position */
-  const line = (position) => {
-    const inst = instruction(instructions[position]);
-    return el("tr", { "data-line": inst.name },
-      el("td", { class: actions.get(instructions[position]), title: actions.get(instructions[position]) }, statement(inst, { ...site, computation: name })),
+  /** @param {number} index */
+  const draw = (index) => {
+    const inst = instruction(index);
+    return el("tr", { "data-line": inst.name, "data-mark": "%" + inst.name },
+      el("td", { class: actions.get(index), title: actions.get(index) }, statement(inst, { ...site, computation: name })),
       el("td", { class: "source" }, sourceLine(inst)));
   };
-  const around = 100;
-  const first = Math.max(instructions.findIndex((index) => nameOf(index) === focus) - around, 0);
-  const end = Math.min(first + 2 * around, instructions.length);
+  const first = 200;
   return [
     role !== "entry" && callerLinks(site, name),
+    uncolouredNote(site, name),
     el("table", { class: "diff listing" },
       el("caption", null, el("b", null, role === "entry" && "ENTRY ", "%" + name), dim(role !== "entry" && ` ${role},`, " ", plural(instructions.length, "instruction"))),
       el("colgroup", null, el("col"), el("col", { class: "source" })),
-      el("tbody", null,
-        gapRows("earlier", 0, first, { top: 0, bottom: 2 * around }, line),
-        Array.from({ length: end - first }, (_, k) => line(first + k)),
-        gapRows("later", end, instructions.length, { top: 2 * around, bottom: 0 }, line))),
+      el("tbody", null, instructions.slice(0, first).map(draw), gapRows({ key: "lines", instructions, draw }, first, instructions.length, { top: first, bottom: 0 }))),
     aside(commandAt("show", site, name)),
   ];
 }

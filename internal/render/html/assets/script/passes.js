@@ -4,6 +4,7 @@ import { link, toggle } from "./controls.js";
 import { aside, dim, el } from "./dom.js";
 import { signed } from "./format.js";
 import { pane, refill } from "./place.js";
+import { recompiledLink } from "./recompiles.js";
 import { besideOneAnother } from "./splitter.js";
 import { stepView } from "./step.js";
 import { timeline } from "./timeline.js";
@@ -27,14 +28,14 @@ export function passesStage(chapter) {
   const sheet = pane("step", { class: "sheet", tabindex: 0, "aria-label": "The selected step" });
   tree.element.append(...chapter.remarks.map((remark) => aside(remark)));
   const side = el("div", { class: "column" },
-    el("div", { class: "head" }, el("div", { class: "title" }, el("strong", null, chapter.name), toggle("all", "show unchanged")), dim(chapter.about)),
+    el("div", { class: "head" }, el("div", { class: "title" }, el("strong", null, chapter.name), toggle("all", "show unchanged")), dim(chapter.about), recompiledLink(chapter)),
     tree.element,
     el("div", { class: "foot" }, largestChanges(chapter), legend()));
   return {
     elements: besideOneAnother(side, [figure.elements, sheet]),
     update(changed) {
       figure.update(changed);
-      if (!changed("step")) return;
+      if (!changed("step", "mark")) return;
       refill(sheet, stepView({ m: view.m, at: view.step }));
       tree.select(view.step);
     },

@@ -4,10 +4,16 @@ import { append, el, replace } from "./dom.js";
 import { count } from "./format.js";
 
 /**
- * The data-opens keys that were clicked in each pane, in order. Clicking them again restores it.
- * @type {WeakMap<Element, string[]>}
+ * What was opened in each pane, in order. Opening it again restores the pane.
+ * @type {WeakMap<Element, Opening[]>}
  */
 const openedIn = new WeakMap();
+
+/**
+ * For each button that stands for rows, a function that draws the row of a name, if it has that.
+ * @type {WeakMap<Element, (name: string) => boolean>}
+ */
+const revealers = new WeakMap();
 
 /**
  * A pane scrolls by itself, and keeps its place in the history.
@@ -18,38 +24,91 @@ const openedIn = new WeakMap();
 export const pane = (id, attributes, ...children) => el("section", { id, "data-pane": true, ...attributes }, children);
 
 /**
+ * A button that stands for rows which are not drawn yet.
+ * @param {string} key tells it from others in its pane
+ * @param {() => void} click draws the next rows
+ * @param {(name: string) => boolean} reveal draws the row of a name, and says whether it has one
+ */
+export function opener(key, click, reveal) {
+  const button = el("button", { type: "button", "data-opens": key, click });
+  revealers.set(button, reveal);
+  return button;
+}
+
+/**
+ * @param {Element | null} node a pane
+ * @param {Opening} opening
+ */
+const recordOpening = (node, opening) => node && openedIn.set(node, [...(openedIn.get(node) ?? []), opening]);
+
+export function watchOpening() {
+  document.addEventListener("click", ({ target }) => {
+    const button = target instanceof Element && target.closest("[data-opens]");
+    if (button) recordOpening(button.closest("[data-pane]"), { key: button.getAttribute("data-opens") ?? "" });
+  }, true);
+}
+
+/**
+ * Opens whatever hides the row of a name, and says whether anything did.
+ * @param {Element} root
+ * @param {string} name
+ */
+export function revealIn(root, name) {
+  return [...root.querySelectorAll("[data-opens]")].some((button) => {
+    const node = button.closest("[data-pane]");
+    return revealers.get(button)?.(name) && recordOpening(node, { name });
+  });
+}
+
+/**
+ * @param {Element} node
+ * @returns {PanePlace}
+ */
+const placeOf = (node) => ({ top: node.scrollTop, left: node.scrollLeft, opened: openedIn.get(node) ?? [] });
+
+/**
+ * @param {Element} node
+ * @param {PanePlace} place
+ */
+function putBack(node, { top, left, opened }) {
+  for (const { key, name } of opened) {
+    const button = key && node.querySelector(`[data-opens="${CSS.escape(key)}"]`);
+    if (button instanceof HTMLElement) button.click();
+    else if (name) revealIn(node, name);
+  }
+  node.scrollTo(left, top);
+}
+
+/**
  * Gives a pane new contents, from the top.
  * @param {Element} node
  * @param {...Child} children
  */
 export function refill(node, ...children) {
   openedIn.delete(node);
-  node.scrollTop = 0;
+  node.scrollTo(0, 0);
   replace(node, children);
+}
+
+/**
+ * Gives a pane contents much like those that it has, at the same place.
+ * @param {Element} node
+ * @param {...Child} children
+ */
+export function refillInPlace(node, ...children) {
+  const place = placeOf(node);
+  refill(node, children);
+  putBack(node, place);
 }
 
 const allPanes = () => [...document.querySelectorAll("[data-pane]")];
 
-export function watchOpening() {
-  document.addEventListener("click", ({ target }) => {
-    const opener = target instanceof Element && target.closest("[data-opens]");
-    const node = opener && opener.closest("[data-pane]");
-    if (opener && node) openedIn.set(node, [...(openedIn.get(node) ?? []), opener.getAttribute("data-opens") ?? ""]);
-  }, true);
-}
-
 /** @returns {Place} */
-export const capturePlace = () => Object.fromEntries(allPanes().map((node) => [node.id, { top: node.scrollTop, opened: openedIn.get(node) ?? [] }]));
+export const capturePlace = () => Object.fromEntries(allPanes().map((node) => [node.id, placeOf(node)]));
 
 /** @param {Place} place */
 export function restorePlace(place) {
-  for (const node of allPanes().filter(({ id }) => place[id])) {
-    for (const key of place[node.id].opened) {
-      const opener = node.querySelector(`[data-opens="${CSS.escape(key)}"]`);
-      if (opener instanceof HTMLElement) opener.click();
-    }
-    node.scrollTop = place[node.id].top;
-  }
+  for (const node of allPanes().filter(({ id }) => place[id])) putBack(node, place[node.id]);
 }
 
 /**
@@ -73,10 +132,15 @@ export function keepingPlace(change) {
  * @param {Element} into
  * @param {Item[]} items
  * @param {(item: Item) => Child} draw
+ * @param {(item: Item, name: string) => boolean} [holds] whether an item has the row of a name
  */
-export function paged(key, into, items, draw) {
+export function paged(key, into, items, draw, holds = () => false) {
   let drawn = 0;
-  const button = el("button", { class: "more", type: "button", "data-opens": key, click: extend });
+  const button = opener(key, extend, (name) => {
+    const wanted = items.findIndex((item, k) => k >= drawn && holds(item, name));
+    while (drawn <= wanted) extend();
+    return wanted >= 0;
+  });
   function extend() {
     const next = items.slice(drawn, Math.max(2 * drawn, 100));
     append(into, next.map((item) => draw(item)));
@@ -84,6 +148,7 @@ export function paged(key, into, items, draw) {
     button.textContent = `Show more (${count(items.length - drawn)} left)`;
     button.hidden = drawn === items.length;
   }
+  button.className = "more";
   extend();
   return button;
 }

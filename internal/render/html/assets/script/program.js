@@ -2,17 +2,16 @@
 
 import { commandAt, leftOut } from "./command.js";
 import { filterField, filtered, link, linkAway, toggle } from "./controls.js";
-import { computationOf, computations, computationsLeftOut, findInstruction, frameAt } from "./data.js";
+import { computationOf, computations, computationsLeftOut, frameAt } from "./data.js";
 import { aside, el } from "./dom.js";
 import { count, plural, stepName } from "./format.js";
 import { visit } from "./history.js";
 import { listing } from "./listing.js";
-import { paged, pane, refill } from "./place.js";
+import { bringIntoView } from "./marks.js";
+import { paged, pane, refill, refillInPlace, revealIn } from "./place.js";
 import { besideOneAnother } from "./splitter.js";
 import { timeline } from "./timeline.js";
-import { noInstruction, view } from "./view.js";
-
-const inspectedHere = () => (view.im === view.m && view.at === view.step ? view.i : undefined);
+import { isInspectedInListing, noInstruction, view } from "./view.js";
 
 /**
  * The computation to list. One that a step does not have gives way to the entry.
@@ -20,8 +19,6 @@ const inspectedHere = () => (view.im === view.m && view.at === view.step ? view.
  */
 function listedSite() {
   const site = { m: view.m, at: view.step, computation: view.c };
-  const inspected = inspectedHere();
-  if (inspected && !view.c) return { ...site, computation: findInstruction(site, inspected)?.computation?.name };
   return computationOf(site) || computationsLeftOut(site) > 0 ? site : { ...site, computation: undefined };
 }
 
@@ -31,7 +28,8 @@ function computationIndex(site) {
   const list = el("div");
   const more = paged("computations", list, filtered(computations(site), (c) => `${c.name} ${c.role}`), (c) =>
     link({ class: "row", id: "computation-" + c.name, title: c.name, "aria-current": c === listed && "true" }, { c: c.name, ...noInstruction },
-      el("span", { class: "name" }, c.name), el("span", { class: "num" }, `${c.role}, ${count(c.instructions.length)}`)));
+      el("span", { class: "name" }, c.name), el("span", { class: "num" }, `${c.role}, ${count(c.instructions.length)}`)),
+  (c, name) => c.name === name);
   const missing = computationsLeftOut(site);
   return [list, more, missing > 0 && leftOut(plural(missing, "computation"), commandAt("snapshot", site))];
 }
@@ -41,7 +39,7 @@ const programSheet = (site) => [
   el("div", { class: "title" },
     el("h1", null, "The program at " + stepName(frameAt(site))), linkAway(null, { tab: "passes" }, "What this step did"), toggle("meta", "metadata")),
   view.c && !site.computation && aside(`There is no %${view.c} at this step.`),
-  listing(site, inspectedHere()),
+  listing(site),
 ];
 
 /**
@@ -55,26 +53,33 @@ export function programStage(chapter) {
   const steps = el("select", { id: "program-step", "aria-label": "Step", change: (event) => visit({ step: event.target.value, ...noInstruction }) },
     chapter.steps.map((step, at) => el("option", { value: at, hidden: step.absent }, stepName(step))));
   const head = el("div", { class: "head" }, steps, filterField("Filter computations", () => refill(index, computationIndex(listedSite()))));
-  const inspectedLine = () => sheet.querySelector(`[data-line="${CSS.escape(inspectedHere() ?? "")}"]`);
-  let listed = "";
+  /** @type {string | undefined} */
+  let listed;
+
+  /** @param {string | undefined} name */
+  function selectComputation(name) {
+    index.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    if (name) revealIn(index, name);
+    const row = document.getElementById("computation-" + name);
+    row?.setAttribute("aria-current", "true");
+    if (row) bringIntoView(row);
+  }
+
   return {
     elements: besideOneAnother(el("div", { class: "column" }, head, index), [figure.elements, sheet]),
+    marked: () => (isInspectedInListing(view) ? "%" + view.i : undefined),
     update(changed) {
       figure.update(changed);
-      if (!changed("step", "c", "i", "at")) return;
+      if (!changed("step", "c")) return;
       steps.value = String(view.step);
       const site = listedSite();
-      const isOther = changed("step") || listed !== computationOf(site)?.name;
-      listed = computationOf(site)?.name ?? "";
-      if (isOther) {
-        const { scrollTop } = index;
-        refill(index, computationIndex(site));
-        index.scrollTop = scrollTop;
-      }
-      if (isOther || (inspectedHere() && !inspectedLine())) refill(sheet, programSheet(site));
-      sheet.querySelector("[aria-current]")?.removeAttribute("aria-current");
-      inspectedLine()?.setAttribute("aria-current", "true");
-      inspectedLine()?.scrollIntoView({ block: isOther ? "center" : "nearest" });
+      const name = computationOf(site)?.name ?? site.computation;
+      const isSame = name === listed || !changed("c");
+      listed = name;
+      if (changed("step")) refillInPlace(index, computationIndex(site));
+      if (!isSame) refill(sheet, programSheet(site));
+      else if (changed("step")) refillInPlace(sheet, programSheet(site));
+      selectComputation(name);
     },
   };
 }

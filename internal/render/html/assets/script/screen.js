@@ -1,24 +1,28 @@
 // Brings the screen up to date with the view, drawing again only what has changed.
 
-import { compareStage } from "./compare.js";
-import { linkAway } from "./controls.js";
+import { compareStage, unpairedStage } from "./compare.js";
+import { leadsTo } from "./controls.js";
 import { data, frameAt } from "./data.js";
 import { byId, el, replace } from "./dom.js";
 import { stepName } from "./format.js";
+import { wayToTab } from "./history.js";
 import { inspectorView } from "./inspector.js";
+import { bringIntoView, markRows, markedRows } from "./marks.js";
 import { passesStage } from "./passes.js";
-import { keepingPlace, refill } from "./place.js";
+import { capturePlace, keepingPlace, refill, restorePlace } from "./place.js";
 import { programStage } from "./program.js";
 import { recompilesStage } from "./recompiles.js";
 import { searchStage } from "./search.js";
 import { sheetStage } from "./sheet.js";
 import { tabsOf } from "./tabs.js";
-import { chapterShown, view } from "./view.js";
+import { chapterShown, showsAStep, view } from "./view.js";
 
 /** @type {View | undefined} */
 let drawnView;
 /** @type {Stage} */
 let stage;
+/** @type {string | undefined} */
+let drawnMark;
 /**
  * Where the keyboard goes back to when the inspector closes.
  * @type {Element | null}
@@ -31,7 +35,7 @@ let inspectorOpener = null;
  * @returns {Stage}
  */
 function stageOf(tab, chapter) {
-  if (tab === "compare" && chapter.comparison) return compareStage(chapter, chapter.comparison);
+  if (tab === "compare") return chapter.comparison ? compareStage(chapter, chapter.comparison) : unpairedStage(chapter);
   if (tab === "passes") return passesStage(chapter);
   if (tab === "program") return programStage(chapter);
   if (tab === "recompiles") return recompilesStage();
@@ -44,7 +48,7 @@ function drawFrame() {
   const tabs = tabsOf(chapter);
   /** @type {HTMLSelectElement} */ (byId("module")).value = String(view.m);
   replace(byId("tabs"), tabs.filter(({ key }) => key !== "search" || key === view.tab).map(({ key, title }) =>
-    linkAway({ id: "tab-" + key, "aria-current": key === view.tab && "page" }, key === view.tab ? { q: view.q } : { tab: key }, title)));
+    el("a", { id: "tab-" + key, "aria-current": key === view.tab && "page", ...leadsTo(() => wayToTab(key).changes, () => wayToTab(key).place) }, title)));
   const tab = tabs.find(({ key }) => key === view.tab) ?? tabs[0];
   replace(byId("notes"), (tab.ofDump ? [] : chapter.warnings).concat(data.notes).map((note) => el("p", null, "⚠ ", note)));
   stage = stageOf(tab.key, chapter);
@@ -54,8 +58,7 @@ function drawFrame() {
 function titleOfView() {
   const chapter = data.modules[view.m];
   const tab = tabsOf(chapter).find(({ key }) => key === view.tab);
-  const showsStep = ["passes", "program"].includes(view.tab) || view.side;
-  const step = showsStep && stepName(frameAt({ m: chapterShown(view), at: view.step }));
+  const step = showsAStep(view) && stepName(frameAt({ m: chapterShown(view), at: view.step }));
   return [view.i && "%" + view.i, step, tab?.title, tab?.ofDump ? data.dump : chapter.name, "xladump"].filter(Boolean).join(" · ");
 }
 
@@ -67,9 +70,20 @@ function drawInspector() {
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });
 }
 
-/** @param {boolean} wholly */
-export function redraw(wholly) {
-  const before = wholly ? undefined : drawnView;
+/**
+ * Marks what the view is about, and returns the row if it is newly marked.
+ * @param {boolean} isNew
+ */
+function drawMark(isNew) {
+  const name = stage.marked ? stage.marked() : view.mark;
+  const holds = !isNew && name === drawnMark && markedRows(byId("view")).length > 0;
+  drawnMark = name;
+  return holds ? undefined : markRows(byId("view"), name);
+}
+
+/** @param {Place} [place] that the reader returns to */
+export function redraw(place) {
+  const before = place ? undefined : drawnView;
   drawnView = view;
   /** @type {Changed} */
   const changed = (...fields) => fields.some((field) => !before || before[field] !== view[field]);
@@ -80,6 +94,8 @@ export function redraw(wholly) {
       byId("inspector").hidden = !view.i;
     });
   }
+  // Unfolding the tree leaves the step beside it as it was.
+  const kept = changed("all") && !changed("m", "tab") ? { step: capturePlace().step } : place;
   const isNew = changed("m", "tab", "all");
   if (isNew) drawFrame();
   stage.update?.(isNew ? () => true : changed);
@@ -87,5 +103,8 @@ export function redraw(wholly) {
   if (metadata instanceof HTMLInputElement) metadata.checked = Boolean(view.meta);
   if (focused?.id && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
   if (changed("i") || (view.i && changed("im", "at", "ic", "tab"))) drawInspector();
+  restorePlace(kept ?? {});
+  const row = drawMark(isNew);
+  if (row && !kept?.[row.closest("[data-pane]")?.id ?? ""]) bringIntoView(row);
   document.title = titleOfView();
 }

@@ -4,7 +4,7 @@ import { linkAway } from "./controls.js";
 import { computationsLeftOut, data } from "./data.js";
 import { aside, byId, dim, el, replace } from "./dom.js";
 import { count, plural } from "./format.js";
-import { findHits } from "./hits.js";
+import { findHits, searchedStep } from "./hits.js";
 import { paged, pane, refill } from "./place.js";
 import { chapterShown, view } from "./view.js";
 
@@ -13,14 +13,18 @@ function searchCaveat() {
   return data.modules[m].steps.some((_, at) => computationsLeftOut({ m, at }) > 0) && aside("Computations that were left out of this page are not searched.");
 }
 
+/** @param {import("./hits.js").HitGroup} group */
+const groupHeading = ({ title, covers = "", hits }) => el("h2", null, title, dim(` ${count(hits.length)} ${covers}`));
+
 /** @param {string} query */
 function firstHits(query) {
   const groups = findHits(query);
   const total = groups.reduce((sum, { hits }) => sum + hits.length, 0);
   if (total === 0) return [el("p", null, "Nothing in this compilation fits."), searchCaveat()];
   return [
-    groups.map(({ title, hits }) => [el("h2", null, title, dim(" " + count(hits.length))), hits.slice(0, 5).map((draw) => draw())]),
-    linkAway({ class: "row", id: "all-hits" }, { m: chapterShown(view), tab: "search", q: query }, `Show all ${plural(total, "hit")}`),
+    groups.map((group) => [groupHeading(group), group.hits.slice(0, 5).map((draw) => draw())]),
+    searchCaveat(),
+    linkAway({ class: "row", id: "all-hits" }, { m: chapterShown(view), tab: "search", step: searchedStep(), q: query }, `Show all ${plural(total, "hit")}`),
   ];
 }
 
@@ -30,10 +34,10 @@ export function searchStage() {
   return {
     elements: sheet,
     update(changed) {
-      if (!changed("q")) return;
-      const groups = findHits(view.q ?? "").map(({ title, hits }) => {
+      if (!changed("q", "step")) return;
+      const groups = findHits(view.q ?? "").map((group) => {
         const list = el("div", { class: "hits" });
-        return [el("h2", null, title, dim(" " + count(hits.length))), list, paged(title, list, hits, (draw) => draw())];
+        return [groupHeading(group), list, paged(group.title, list, group.hits, (draw) => draw())];
       });
       refill(sheet, el("h1", null, `Search for ${view.q ?? ""}`), searchCaveat(), groups.length > 0 ? groups : el("p", null, "Nothing in this compilation fits."));
     },

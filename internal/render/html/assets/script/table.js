@@ -4,6 +4,7 @@ import { filterField, filtered } from "./controls.js";
 import { el, replace } from "./dom.js";
 import { count } from "./format.js";
 import { adjust } from "./history.js";
+import { rowHolds } from "./marks.js";
 import { paged } from "./place.js";
 import { plainText, styledText } from "./text.js";
 import { view } from "./view.js";
@@ -58,8 +59,8 @@ export function tableView({ titles = [], right = [], rows, searchable }, key, si
     tally.textContent = `${count(shown.length)} of ${count(rows.length)}`;
     replace(body);
     replace(foot, paged("table" + key, body, shown, (row) =>
-      el("tr", null, row.map((cell, column) =>
-        el("td", { class: alignment(column), colspan: column === row.length - 1 && width - column }, styledText(cell, site))))));
+      el("tr", { "aria-current": rowHolds(row, view.mark) && "location" }, row.map((cell, column) =>
+        el("td", { class: alignment(column), colspan: column === row.length - 1 && width - column }, styledText(cell, site)))), rowHolds));
   }
 
   fill();

@@ -1,5 +1,7 @@
 // The tabs that a chapter has. The page opens on the first.
 
+import { data } from "./data.js";
+
 /**
  * @typedef {object} Tab
  * @property {string} key
@@ -11,12 +13,12 @@
  * @param {Chapter} chapter
  * @returns {Tab[]}
  */
-export function tabsOf({ comparison, sheets }) {
-  const ofSheets = Object.entries({ cost: "Cost", collectives: "Collectives", memory: "Memory", fusions: "Fusions" })
+export function tabsOf({ sheets }) {
+  const ofSheets = Object.entries({ cost: "Cost", collectives: "Collectives", memory: "Memory", fusions: "Fusions", check: "Flags" })
     .filter(([key]) => sheets[key])
     .map(([key, title]) => ({ key, title }));
   return [
-    ...(comparison ? [{ key: "compare", title: "Compare" }] : []),
+    ...(data.baseline ? [{ key: "compare", title: "Compare" }] : []),
     { key: "summary", title: "Summary", ofDump: true },
     { key: "passes", title: "Passes" },
     { key: "program", title: "Program" },

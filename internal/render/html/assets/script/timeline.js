@@ -31,7 +31,7 @@ function drawTimeline({ steps }) {
 
 /**
  * @param {Chapter} chapter
- * @returns {Required<Stage>}
+ * @returns {{elements: Element, update: (changed: Changed) => void}}
  */
 export function timeline(chapter) {
   const box = el("div", { class: "timeline", hidden: chapter.steps.filter((step) => !step.absent).length < 2 });

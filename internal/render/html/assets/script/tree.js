@@ -3,6 +3,7 @@
 import { link } from "./controls.js";
 import { chip, dim, el } from "./dom.js";
 import { count, stepName } from "./format.js";
+import { marks } from "./marks.js";
 import { pane } from "./place.js";
 import { view } from "./view.js";
 
@@ -73,16 +74,18 @@ export function treePane(id, chapter, target) {
     }
     if (kind === "iteration") return el("div", { class: "round" }, el("span", { class: "step" }, label), el("div", null, below.map(branchView)));
     if (!pipeline) return el("div", { class: kind === "trouble" ? "quiet bad" : "quiet" }, label);
+    const isUnsettled = ["cycle", "limit"].includes(pipeline.fixpoint ?? "");
     const title = label + (pipeline.inferred ? " (its nesting is inferred)" : "") + (pipeline.host ? `, run by ${pipeline.host}` : "");
     return el("details", { open: true },
-      el("summary", { class: "row", title, "data-opens": `fold${folds++}` },
+      el("summary", { class: "row", title, "data-opens": `fold${folds++}`, "data-mark": isUnsettled && label },
         el("span", { class: "name" }, label, pipeline.inferred && dim(" ?")),
         pipeline.fixpoint && chip(pipeline.fixpoint, pipeline.ending),
         el("span", { class: "num" }, `${count(pipeline.in)}→${count(pipeline.out)}`)),
       nest(below));
   }
 
-  const element = pane(id, { class: "tree", role: "navigation", "aria-label": "Passes of " + chapter.name }, branchesOf(chapter).map(branchView));
+  const element = pane(id, { class: "tree", role: "navigation", "aria-label": "Passes of " + chapter.name },
+    branchesOf(chapter).map(branchView), chapter.stop && el("div", { class: "quiet bad", "data-mark": marks.stop }, chapter.stop));
   /** @type {HTMLElement | undefined} */
   let guest;
 
@@ -102,11 +105,13 @@ export function treePane(id, chapter, target) {
   function select(at) {
     const hadFocus = element.contains(document.activeElement);
     guest?.remove();
-    element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    element.querySelector('[aria-current="step"]')?.removeAttribute("aria-current");
     if (at < 0) return;
     const row = rows.get(at) ?? guestRow(at);
     row.setAttribute("aria-current", "step");
-    for (let fold = row.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+    for (let fold = row.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) {
+      if (!fold.open) fold.querySelector("summary")?.click(); // a click is kept with the place
+    }
     row.scrollIntoView({ block: "nearest" });
     if (hadFocus) row.focus();
   }

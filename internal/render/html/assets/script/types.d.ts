@@ -18,6 +18,8 @@ interface PageData {
   instructions: number[][];
   computations: number[][];
   snapshots: number[][];
+  copies: number[][];
+  copy_lists: number[][];
 }
 
 interface Chapter {
@@ -33,9 +35,11 @@ interface Chapter {
   latest: number;
   tree: Branch[];
   whole_tree: Branch[];
+  stop?: string;
   largest: number[];
   sheets: Record<string, Block[]>;
   comparison?: Comparison;
+  unpaired?: string;
 }
 
 interface Frame {
@@ -50,6 +54,7 @@ interface Frame {
   repeats?: boolean;
   base: number;
   snapshot: number;
+  copies: number;
   cost?: number[];
   inexact?: boolean;
   diff?: Diff;
@@ -92,8 +97,7 @@ interface Comparison {
 
 interface Recompiled {
   name: string;
-  first: string;
-  compilations: number;
+  modules: string[];
   causes: string;
   sheet: Block[];
 }
@@ -122,6 +126,7 @@ interface Link {
   answer?: string;
   step?: string;
   instruction?: string;
+  name?: string;
 }
 
 interface Table {
@@ -183,6 +188,8 @@ interface View {
   im: number;
   at: number;
   ic?: string;
+  /** The name of the rows that a link has led to. */
+  mark?: string;
   meta?: string;
   all?: string;
   /** What the chart shows, and what the flame graph does. */
@@ -205,10 +212,18 @@ type Changed = (...fields: (keyof View)[]) => boolean;
 interface Stage {
   elements: Child;
   update?: (changed: Changed) => void;
+  /** The name of the row to mark, in place of the view's. */
+  marked?: () => string | undefined;
 }
 
-/** How far each pane was scrolled, and what was opened in it. */
-type Place = Record<string, { top: number; opened: string[] }>;
+/** A click on the button of a key, or the drawing of the row of a name. */
+type Opening = { key?: string; name?: string };
+
+/** How far a pane was scrolled, and what was opened in it. */
+type PanePlace = { top: number; left: number; opened: Opening[] };
+
+/** The place in each pane, by its id. */
+type Place = Record<string, PanePlace>;
 
 type Child = Node | string | false | null | undefined | Child[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: any) => void)>;

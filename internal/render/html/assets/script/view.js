@@ -1,6 +1,6 @@
 // The view: what is on screen, as a value that the address holds.
 
-import { data } from "./data.js";
+import { data, findInstruction } from "./data.js";
 import { tabsOf } from "./tabs.js";
 
 /** @type {View} */
@@ -37,21 +37,31 @@ export function setView(fields) {
   const inspected = data.modules[im];
   view = {
     ...texts, m, tab, side, im,
-    step: indexIn(texts.step, shown.steps, shown.opens_at),
+    step: indexIn(texts.step, shown.steps, tab === "search" ? shown.latest : shown.opens_at),
     at: indexIn(texts.at, inspected.steps, inspected.latest),
   };
+  if (isInspectedInListing(view)) view.c ??= findInstruction({ m, at: view.at }, texts.i)?.computation?.name;
 }
+
+/** @param {View} of */
+export const isInspectedInListing = ({ tab, i, im, m, at, step }) => tab === "program" && Boolean(i) && im === m && at === step;
+
+/** @param {View} of */
+export const showsAStep = ({ tab, side }) => ["passes", "program"].includes(tab) || Boolean(side);
 
 /** @param {Changes} fields */
 const givenFields = (fields) =>
   Object.entries(fields).filter(([, value]) => value !== undefined && value !== "").map(([name, value]) => [name, String(value)]);
 
 /**
- * The view's fields after some changes.
+ * The view's fields after some changes. A mark is of one step.
  * @param {Changes} changes
  * @returns {Changes}
  */
-export const changedView = (changes) => ({ ...view, ...(view.i ? {} : noInstruction), ...changes });
+export function changedView(changes) {
+  const mark = Number(changes.step ?? view.step) === view.step ? view.mark : undefined;
+  return { ...view, ...(view.i ? {} : noInstruction), mark, ...changes };
+}
 
 /** @param {Changes} changes */
 export const address = (changes) => "#" + new URLSearchParams(givenFields(changedView(changes)));
@@ -61,13 +71,16 @@ export const fieldsInAddress = () => Object.fromEntries(new URLSearchParams(loca
 
 /**
  * The changes that lead to another tab or chapter. Only the reader's settings come along, and in the same chapter the step.
+ * If it is this tab after all, its filter and its order stay.
  * @param {Changes} target
  * @returns {Changes}
  */
 export function elsewhere(target) {
   const sameSteps = (target.m ?? view.m) === chapterShown(view);
+  const sameTab = (target.m ?? view.m) === view.m && (target.tab ?? view.tab) === view.tab;
   return {
-    ...noInstruction, side: undefined, c: undefined, zoom: undefined, fn: undefined, q: undefined, find: undefined, sort: undefined,
+    ...noInstruction, side: undefined, c: undefined, zoom: undefined, fn: undefined, q: undefined, mark: undefined,
+    ...(sameTab ? {} : { find: undefined, sort: undefined }),
     step: sameSteps ? view.step : undefined, ...target,
   };
 }

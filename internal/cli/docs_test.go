@@ -19,12 +19,15 @@ func init() {
 
 func updating() bool { return flag.Lookup("update").Value.String() == "true" }
 
+// manualPages returns the paths of the README and the docs, from the root of the repository.
+func manualPages() []string { return append(must(filepath.Glob("docs/*.md")), "README.md") }
+
 // TestOutputInDocsIsReal runs each ```console block, whose first line is "$ xladump ARGS", perhaps with "| head -N".
 func TestOutputInDocsIsReal(t *testing.T) {
 	t.Chdir("../..")
 	block := regexp.MustCompile("(?s)```console\n\\$ (?:xladump|go run ./cmd/xladump) ([^|\n]*?)(?: \\| head -(\\d+))?\n(.*?)```")
 	blocks := 0
-	for _, page := range append(must(filepath.Glob("docs/*.md")), "README.md") {
+	for _, page := range manualPages() {
 		text := strings.ReplaceAll(string(must(os.ReadFile(page))), "\r", "")
 		fresh := block.ReplaceAllStringFunc(text, func(shown string) string {
 			blocks++
@@ -63,15 +66,18 @@ func commandFlags() []string {
 	return all
 }
 
+// TestDocsNameEveryFlag looks for each flag on its command's own page, or among the shared ones.
 func TestDocsNameEveryFlag(t *testing.T) {
-	reference := ""
-	for _, page := range must(filepath.Glob("../../docs/*.md")) {
-		reference += string(must(os.ReadFile(page)))
-	}
+	overview := string(must(os.ReadFile("../../docs/commands.md")))
 	for _, entry := range commandFlags() {
 		words := strings.Fields(entry)
-		if !strings.Contains(reference, "## "+words[0]) || !strings.Contains(reference, words[1]) {
-			t.Errorf("the docs lack %s", entry)
+		link := regexp.MustCompile("\\[`" + words[0] + "`\\]\\(([^#)]+)").FindStringSubmatch(overview)
+		if link == nil {
+			t.Fatalf("docs/commands.md does not link to a page for %s", words[0])
+		}
+		page := string(must(os.ReadFile("../../docs/" + link[1])))
+		if !regexp.MustCompile(words[1] + `[^\w-]`).MatchString(overview + page) {
+			t.Errorf("docs/%s lacks %s", link[1], entry)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 // A CPU executable from the compilation cache is embedded under a fresh id, while its
 // events keep the id of the process that compiled it. That id may now be no program's
 // or another's, so this file finds the owner of each run by its name and its instructions.
+// If several programs fit equally, the run goes to the one with its id, or else to none.
 
 // run is the events of one run of a program. Where runs are not numbered, it is those of all.
 type run struct {

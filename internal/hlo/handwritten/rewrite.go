@@ -7,6 +7,10 @@
 // out or drops each default as XLA's printer does, and prints an instruction to
 // a line. It is no verifier: it takes any opcode and any attribute.
 //
+// Instructions that stand in no computation become a scheduled module, with a parameter for each
+// operand that has a shape and no definition. One with no name is named after its opcode. With no
+// ROOT, the last instruction is the root. A shape that XLA would not infer is an error.
+//
 // Spacing inside values, literals, device lists and the short form of
 // asynchronous operations are left alone, since dumps vary in those too.
 package handwritten
@@ -83,6 +87,7 @@ func (r *reader) module(whole bool) string {
 		entry = r.looseInstructions()
 		h = header{name: entry.name, attrs: attributes{{"is_scheduled", "true"}}}
 	} else {
+		// Only XLA prints stack-frame tables, so a text that has them and no ENTRY was cut.
 		entry = r.computations(whole || h.tables != "", h.signature())
 	}
 	if r.err != nil {

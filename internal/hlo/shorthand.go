@@ -80,6 +80,7 @@ func isShortAsync(opcode string) bool {
 }
 
 // expandAsync writes out the computations that the short form of asynchronous operations leaves out.
+// That form omits the wrapped instruction's own backend_config and frontend_attributes.
 func (p *computationParser) expandAsync() []*Computation {
 	c := p.c
 	var wrapped, b strings.Builder

@@ -21,7 +21,7 @@ const leastAdded = 0.05
 func addedWorkRule() Rule {
 	return Rule{
 		Code: AddedWork, Topic: "work that a pass added", Needs: NeedsPasses, urgency: holdsBack, inModule: addedWork,
-		Looks: "A pass after the partitioner that adds 5% or more to the main module's matmul FLOPs, as pipelining or rematerialization can.",
+		Looks: "A pass after the partitioner adds 5% or more to the main module's matmul FLOPs, as pipelining or rematerialization can.",
 		Why:   "Each run computes more than the program asks for. The pass may win that back in overlap or memory, or may not.",
 		Fix:   "Time a run without it: turn off the flag that enables it, or name it in `--xla_disable_hlo_passes`.",
 	}

@@ -14,9 +14,10 @@ const CallbackInLoop Code = "callback-in-loop"
 func callbackInLoopRule() Rule {
 	return Rule{
 		Code: CallbackInLoop, Topic: "callbacks in loops", Needs: NeedsProgram, inModule: callbackInLoop,
-		Looks: "A call to Python runs 500 times or more, or in a loop of unknown length, with about a millisecond of work or less between calls. One under a cond, or after the loop, is left alone.",
-		Why:   "Each jax.debug.print, pure_callback or io_callback stops the program until Python has run.",
-		Fix:   "Return the values from lax.scan and handle them afterwards, or call back only every nth turn, under lax.cond.",
+		Looks: "A loop calls back into Python 500 times or more, or an unknown number of times. It does about a millisecond of work or " +
+			"less between the calls. It is not reported for a call under a `cond`, or after the loop.",
+		Why: "Each jax.debug.print, pure_callback or io_callback stops the program until Python has run.",
+		Fix: "Return the values from lax.scan and handle them afterwards, or call back only every nth turn, under lax.cond.",
 	}
 }
 

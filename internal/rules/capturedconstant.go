@@ -17,7 +17,7 @@ const slowsCompiling = 128 << 20
 func capturedConstantRule() Rule {
 	return Rule{
 		Code: CapturedConstant, Topic: "closed-over arrays", Needs: NeedsProgram, inModule: capturedConstant,
-		Looks: "Constants of 1 MiB or more in the input.",
+		Looks: "The function closes over an array of 1 MiB or more, which so becomes a constant of the program.",
 		Why:   "They are baked into the executable, which makes it slow to compile and to cache, and a new value compiles again.",
 		Fix:   "Pass the array as an argument of the jitted function instead of closing over it.",
 	}

@@ -13,8 +13,8 @@ const CollectiveInLoop Code = "collective-in-loop"
 func collectiveInLoopRule() Rule {
 	return Rule{
 		Code: CollectiveInLoop, Topic: "collectives in loops", Needs: NeedsResult, inModule: collectiveInLoop,
-		Looks: "A collective in a loop whose operand is the same in each turn, or an all-reduce whose result is only added to a running sum. One " +
-			"whose operand changes or is sliced by the counter, as in a scanned FSDP model, is no finding.",
+		Looks: "A loop sends the same array in every turn, or all-reduces values only to add them to a running sum. It is not reported " +
+			"if the array changes or is sliced by the loop's counter, as in a scanned FSDP model.",
 		Why: "The bytes cross the links in each turn, where once would do.",
 		Fix: "Gather the array once before the loop, if it fits: move the `all_gather` or a `jax.lax.with_sharding_constraint` there.",
 	}

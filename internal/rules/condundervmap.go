@@ -20,9 +20,11 @@ const CondUnderVmap Code = "cond-under-vmap"
 func condUnderVmapRule() Rule {
 	return Rule{
 		Code: CondUnderVmap, Topic: "cond under vmap", Needs: NeedsInput, inModule: condUnderVmap,
-		Looks: "The input selects by a batch of branch indices, and the work that feeds only the branches passes the cheapest one's by a million FLOPs for each item. A real conditional and jnp.where are left alone, and so are work that a gradient also reads and the branches inside JAX's own functions, such as expm.",
-		Why:   "Every item pays for every branch. What is at stake is the most that can be saved, when all items take the cheapest.",
-		Fix:   "Use lax.map in place of vmap, so that each item runs one branch, or give the whole batch one predicate.",
+		Looks: "You call `lax.cond` or `lax.switch` under `vmap`, so JAX runs every branch and selects afterwards. It is reported if " +
+			"that costs a million FLOPs more for each item than the cheapest branch. It is not reported for `jnp.where`, for work " +
+			"that a gradient also reads, or inside JAX's own functions, such as `expm`.",
+		Why: "Every item pays for every branch. What is at stake is the most that can be saved, when all items take the cheapest.",
+		Fix: "Use lax.map in place of vmap, so that each item runs one branch, or give the whole batch one predicate.",
 	}
 }
 

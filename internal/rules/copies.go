@@ -13,9 +13,10 @@ const CopyForUpdate Code = "copy-for-update"
 func copyForUpdateRule() Rule {
 	return Rule{
 		Code: CopyForUpdate, Topic: "copies for updates", Needs: NeedsResult, inModule: copyForUpdate,
-		Looks: "A copy of 4 MiB or more, outside loops, of an array whose old value is read after it is overwritten in place.",
-		Why:   "The update costs the whole array and not only what changes, and the copy undoes what donation saved.",
-		Fix:   "Read from the updated array, or make the update depend on the read with `jax.lax.optimization_barrier`.",
+		Looks: "You update an array of 4 MiB or more in place, outside any loop, but still read its old value. So XLA has to copy it " +
+			"first.",
+		Why: "The update costs the whole array and not only what changes, and the copy undoes what donation saved.",
+		Fix: "Read from the updated array, or make the update depend on the read with `jax.lax.optimization_barrier`.",
 	}
 }
 

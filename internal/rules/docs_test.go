@@ -26,7 +26,7 @@ func TestDocsHaveEachRule(t *testing.T) {
 		if r.Topic == "" || r.Looks == "" || r.Why == "" || r.Fix == "" {
 			t.Errorf("%s lacks some of its words", r.Code)
 		}
-		fmt.Fprintf(&want, "\n## %s\n\n%s\n\n- **Why it matters.** %s\n- **Fix.** %s\n", r.Code, r.Looks, r.Why, r.Fix)
+		fmt.Fprintf(&want, "\n### %s\n\n%s\n\n- **Why it matters.** %s\n- **Fix.** %s\n", r.Code, r.Looks, r.Why, r.Fix)
 	}
 	if *update {
 		err = os.WriteFile(path, []byte(want.String()), 0o644)

@@ -18,8 +18,8 @@ const DuplicatedProducer Code = "duplicated-producer"
 func duplicatedProducerRule() Rule {
 	return Rule{
 		Code: DuplicatedProducer, Topic: "work repeated in fusions", Needs: NeedsResult, inModule: duplicatedProducer,
-		Looks: "A large floating-point value that several fusions each compute. Cheap arithmetic, which XLA repeats on purpose to save memory " +
-			"traffic, is minor.",
+		Looks: "Several fusions each compute the same large floating-point value. It is minor for cheap arithmetic, which XLA repeats on" +
+			" purpose to save memory traffic.",
 		Why: "The work is done several times, and the copies can round differently.",
 		Fix: "Pass the value through `jax.lax.optimization_barrier`, so that it is computed once.",
 	}

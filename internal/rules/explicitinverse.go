@@ -14,9 +14,10 @@ const ExplicitInverse Code = "explicit-inverse"
 func explicitInverseRule() Rule {
 	return Rule{
 		Code: ExplicitInverse, Topic: "explicit inverses", Needs: NeedsInput, inModule: explicitInverse,
-		Looks: "The result of jnp.linalg.inv is read by one matmul alone, with at most a quarter as many columns. An inverse that is returned, or used again, is left alone.",
-		Why:   "Inverting solves for every column of the identity. That takes up to four times the FLOPs of solving for the columns at hand, and rounds worse.",
-		Fix:   "Write jnp.linalg.solve(a, b) for inv(a) @ b.",
+		Looks: "You invert a matrix only to multiply it by another, which has at most a quarter as many columns. It is not reported if " +
+			"the inverse is returned, or used again.",
+		Why: "Inverting solves for every column of the identity. That takes up to four times the FLOPs of solving for the columns at hand, and rounds worse.",
+		Fix: "Write jnp.linalg.solve(a, b) for inv(a) @ b.",
 	}
 }
 

@@ -17,7 +17,7 @@ const DoesNotFit Code = "does-not-fit"
 func doesNotFitRule() Rule {
 	return Rule{
 		Code: DoesNotFit, Topic: "whether it fits", Needs: NeedsDevice, urgency: doesNotFit, inDump: tooLarge,
-		Looks: "A module that needs more memory than its device has. At stake are the bytes that it is over by.",
+		Looks: "A module needs more memory than its device has. At stake are the bytes by which it is over.",
 		Why:   "It will fail when it is loaded or run.",
 		Fix:   "Shrink what is live at the peak: a smaller batch, `jax.checkpoint`, `donate_argnums`, or sharding over more devices.",
 	}

@@ -17,7 +17,7 @@ const Fixpoint Code = "fixpoint"
 func fixpointRule() Rule {
 	return Rule{
 		Code: Fixpoint, Topic: "pipelines that never settle", Needs: NeedsPasses, inModule: fixpoint,
-		Looks: "A pipeline that XLA reran until its limit, or whose passes undo each other. JAX's helper modules are left alone.",
+		Looks: "XLA repeated a pipeline until it reached its limit, or the passes in that pipeline undo each other.",
 		Why:   "Each round costs compile time and gains nothing.",
 		Fix:   "Disable one of its passes with `--xla_disable_hlo_passes`, and report it to XLA.",
 	}

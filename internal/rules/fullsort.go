@@ -21,9 +21,10 @@ const useTopK = "Use lax.top_k(x, k), or lax.top_k(-x, k) for the smallest. For 
 func fullSortRule() Rule {
 	return Rule{
 		Code: FullSort, Topic: "sorts for a top-k", Needs: NeedsInput, inModule: fullSort,
-		Looks: "All that reads a sort in the input is a slice of at most a sixteenth of it, at one end, and the result still sorts. On an accelerator it must keep at most 16, as a larger top-k may be a sort there too. On a CPU or GPU the elements must be f32, or fit in one, as XLA sorts for a top-k of any other type.",
-		Why:   "A sort orders every element, where a top-k passes over them once.",
-		Fix:   useTopK,
+		Looks: "You sort an array, and keep at most a sixteenth of it at one end. It is not reported where XLA would sort for a top-k " +
+			"too: for more than 16 elements on an accelerator, and on a CPU or GPU for a type that does not fit in f32.",
+		Why: "A sort orders every element, where a top-k passes over them once.",
+		Fix: useTopK,
 	}
 }
 

@@ -14,9 +14,10 @@ const FusionGrowth Code = "fusion-growth"
 func fusionGrowthRule() Rule {
 	return Rule{
 		Code: FusionGrowth, Topic: "growth by fusion", Needs: NeedsResult, inModule: fusionGrowth,
-		Looks: "The result has at least 5,000 instructions and five times the input's, and in most of them a fusion computes again what another already does.",
-		Why:   "Each fusion takes in the whole chain of cheap operations before it, so the code to compile grows with the square of the chain's length.",
-		Fix:   "Put the repeated step in lax.scan or lax.fori_loop, whose turns are not fused with each other.",
+		Looks: "Fusion has made the program five times as large, and at least 5,000 instructions long. Most of them compute again what " +
+			"another fusion already does.",
+		Why: "Each fusion takes in the whole chain of cheap operations before it, so the code to compile grows with the square of the chain's length.",
+		Fix: "Put the repeated step in lax.scan or lax.fori_loop, whose turns are not fused with each other.",
 	}
 }
 

@@ -18,9 +18,10 @@ const NotDonated Code = "not-donated"
 func notDonatedRule() Rule {
 	return Rule{
 		Code: NotDonated, Topic: "donation", Needs: NeedsProgram, inModule: notDonated,
-		Looks: "Arguments that have an output's shape and are not donated. TensorFlow cannot donate, and a gradient is no new state, so those are left alone.",
-		Why:   "The old and the new state are in memory at the same time.",
-		Fix:   "If the caller does not use them again, name them in `jax.jit(..., donate_argnums=...)`.",
+		Looks: "An argument has the shape of an output, as a model's state does, and is not donated. It is not reported if the output is" +
+			" a gradient, or for TensorFlow, which cannot donate.",
+		Why: "The old and the new state are in memory at the same time.",
+		Fix: "If the caller does not use them again, name them in `jax.jit(..., donate_argnums=...)`.",
 	}
 }
 

@@ -17,9 +17,10 @@ const OneHotMatmul Code = "one-hot-matmul"
 func oneHotMatmulRule() Rule {
 	return Rule{
 		Code: OneHotMatmul, Topic: "one-hot matmuls", Needs: NeedsProgram, inModule: oneHotMatmul,
-		Looks: "A matmul sums over 512 or more classes of an operand that is indices compared with an iota. A one-hot that feeds no matmul, or routes among a few experts, is left alone.",
-		Why:   "It multiplies the whole table by zeros to pick one row for each index.",
-		Fix:   "Index the table: table[indices], or jnp.take(table, indices, axis=0).",
+		Looks: "You multiply a one-hot array of 512 or more classes by a table. It is not reported if the one-hot array feeds no matmul," +
+			" or only routes among a few experts.",
+		Why: "It multiplies the whole table by zeros to pick one row for each index.",
+		Fix: "Index the table: table[indices], or jnp.take(table, indices, axis=0).",
 	}
 }
 

@@ -14,9 +14,10 @@ const PromotedToF64 Code = "promoted-to-f64"
 func promotedToF64Rule() Rule {
 	return Rule{
 		Code: PromotedToF64, Topic: "promotion to f64", Needs: NeedsInput, inModule: promotedToF64,
-		Looks: "No array argument is f64, and an operation widens a narrower operand to meet a constant f64 array. An astype in an expression of its own, or beside a number or other data, is left alone.",
-		Why:   "With jax_enable_x64, one NumPy array of the default type makes all that follows f64. That doubles the bytes, and most accelerators are far slower at it.",
-		Fix:   "Give the other operand a dtype, as in jnp.asarray(a, x.dtype). jax.numpy_dtype_promotion(\"strict\") makes each such place an error.",
+		Looks: "A constant f64 array turns your arithmetic into f64, although no array argument is f64. It is not reported for an " +
+			"`astype` that stands in an expression of its own, or beside a number or other data.",
+		Why: "With jax_enable_x64, one NumPy array of the default type makes all that follows f64. That doubles the bytes, and most accelerators are far slower at it.",
+		Fix: "Give the other operand a dtype, as in jnp.asarray(a, x.dtype). jax.numpy_dtype_promotion(\"strict\") makes each such place an error.",
 	}
 }
 

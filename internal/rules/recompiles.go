@@ -17,9 +17,10 @@ const keepsRecompiling = 3
 func recompilesRule() Rule {
 	return Rule{
 		Code: Recompiles, Topic: "recompilations", inDump: recompiles,
-		Looks: "A function of yours that was compiled again three times. One more for a last, short batch is no finding.",
-		Why:   "The device idles through each compilation.",
-		Fix:   "Call `jax.jit` once, pass what changes as an array, not as a static argument or a closed-over value, and pad shapes to a few sizes.",
+		Looks: "A function of yours was compiled again three times or more. It is not reported for one more compilation, as for a last, " +
+			"short batch.",
+		Why: "The device idles through each compilation.",
+		Fix: "Call `jax.jit` once, pass what changes as an array, not as a static argument or a closed-over value, and pad shapes to a few sizes.",
 	}
 }
 

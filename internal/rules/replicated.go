@@ -15,7 +15,7 @@ const Replicated Code = "replicated"
 func replicatedRule() Rule {
 	return Rule{
 		Code: Replicated, Topic: "replicated arrays", Needs: NeedsProgram, inModule: replicated,
-		Looks: "Arguments or constrained arrays of 4 MiB or more that are whole on every device of a mesh.",
+		Looks: "An array of 4 MiB or more is whole on every device of a mesh. It is an argument, or has a sharding constraint.",
 		Why:   "Each device spends memory on all of the array, where a shard would do.",
 		Fix:   "Shard it over a mesh axis, with `jax.device_put(x, NamedSharding(mesh, P(...)))` or `in_shardings`.",
 	}

@@ -18,9 +18,10 @@ const ScanWithoutRemat Code = "scan-without-remat"
 func scanWithoutRematRule() Rule {
 	return Rule{
 		Code: ScanWithoutRemat, Topic: "scans without remat", Needs: NeedsResult, inModule: scanWithoutRemat,
-		Looks: "A loop stacks, for a backward loop, at least three times what its carry would take, and the backward loop recomputes nothing. A policy that saves chosen values is left alone.",
-		Why:   "The intermediates of all turns are held at once. With remat only each turn's carry is, at the price of running the forward pass again.",
-		Fix:   "Wrap the scan's body in jax.checkpoint: lax.scan(jax.checkpoint(f), ...).",
+		Looks: "You take the gradient of a `scan` that has no `jax.checkpoint`, and it saves at least three times what its carry would " +
+			"take. It is not reported if a checkpoint policy chooses what to save.",
+		Why: "The intermediates of all turns are held at once. With remat only each turn's carry is, at the price of running the forward pass again.",
+		Fix: "Wrap the scan's body in jax.checkpoint: lax.scan(jax.checkpoint(f), ...).",
 	}
 }
 

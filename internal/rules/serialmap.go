@@ -16,9 +16,11 @@ const SerialMap Code = "serial-map"
 func serialMapRule() Rule {
 	return Rule{
 		Code: SerialMap, Topic: "loops over independent items", Needs: NeedsInput, inModule: serialMap,
-		Looks: "A loop of 10,000 turns or more carries only its counter, writes one slice in each turn, reads none of them back, and has no array over 16 KiB, branch or side effect of its own. One that the CPU backend compiles into a single kernel is left alone.",
-		Why:   "Each turn launches its own tiny kernels, one after another, where one kernel could do all items at once.",
-		Fix:   "Use jax.vmap or whole-array operations, or give lax.map a batch_size.",
+		Looks: "A loop such as `lax.map` handles 10,000 or more small, independent items one by one. It carries only its counter, writes" +
+			" one slice in each turn, and reads none back. It has no branch, no side effect, and no array of its own over 16 KiB. It " +
+			"is not reported if the CPU backend compiles it into one kernel.",
+		Why: "Each turn launches its own tiny kernels, one after another, where one kernel could do all items at once.",
+		Fix: "Use jax.vmap or whole-array operations, or give lax.map a batch_size.",
 	}
 }
 

@@ -18,7 +18,7 @@ const UnknownPass Code = "unknown-pass"
 func unknownPassRule() Rule {
 	return Rule{
 		Code: UnknownPass, Topic: "disabled passes", urgency: wrongFlag, inDump: unknownPass,
-		Looks: "A name in `--xla_disable_hlo_passes` that names no pass of this compilation.",
+		Looks: "A name in `--xla_disable_hlo_passes` is not a pass of this compilation.",
 		Why:   "XLA accepts it in silence, so the experiment changed nothing.",
 		Fix:   "Spell the name as the dump's own file names do.",
 	}

@@ -17,9 +17,11 @@ const UnrolledLoop Code = "unrolled-loop"
 func unrolledLoopRule() Rule {
 	return Rule{
 		Code: UnrolledLoop, Topic: "unrolled Python loops", Needs: NeedsInput, inModule: unrolledLoop,
-		Looks: "The input has the same operations, with the same lines and shapes, 50 times or more: each fed by the one before, or each on a slice of one array. They make up half of the input, and 1,000 instructions. A few layers, and an optimizer's update of many parameters, are left alone.",
-		Why:   "jit traces every turn of a Python loop, and XLA compiles each of them, so compiling takes longer with every turn.",
-		Fix:   "Write the loop as lax.scan or lax.fori_loop, or as jax.vmap if its turns are independent.",
+		Looks: "A Python loop under `jit` repeats the same operations 50 times or more, each on the output of the last or on a slice of " +
+			"one array. They make up at least half of the input, and 1,000 instructions. It is not reported for a few layers, or for " +
+			"an optimizer's update of many parameters.",
+		Why: "jit traces every turn of a Python loop, and XLA compiles each of them, so compiling takes longer with every turn.",
+		Fix: "Write the loop as lax.scan or lax.fori_loop, or as jax.vmap if its turns are independent.",
 	}
 }
 

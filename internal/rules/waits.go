@@ -14,8 +14,8 @@ const WaitsForCollectives Code = "waits-for-collectives"
 func waitsForCollectivesRule() Rule {
 	return Rule{
 		Code: WaitsForCollectives, Topic: "waiting for collectives", Needs: NeedsDevice, urgency: holdsBack, inModule: waitsForCollectives,
-		Looks: "The time of collectives that no computation hides, measured or estimated. On the CPU all collectives are synchronous, so it is no " +
-			"finding there.",
+		Looks: "The device waits for collectives, because no computation runs beside them. This is not reported on the CPU, where all " +
+			"collectives are synchronous.",
 		Why: "The device idles for that long in each run.",
 		Fix: "Give each device more work for what it sends (a larger batch, fewer shards across hosts), and on a GPU overlap them with " +
 			"`--xla_gpu_enable_latency_hiding_scheduler=true`.",

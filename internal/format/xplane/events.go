@@ -69,6 +69,9 @@ var (
 
 // ReadActivity reads the events that are runs of instructions and kernels, and
 // leaves out those that repeat their time: modules, steps, counters and launches.
+//
+// On a CPU those are the events with an hlo_op, and on a GPU the kernels on the Stream lines. On
+// a TPU they are the line XLA Ops. Async XLA Ops and the SparseCores overlap that line, and do not count.
 func ReadActivity(data []byte) (*Activity, error) {
 	r := reader{indexOf: map[Op]int32{}}
 	var cpus, accelerators timeline

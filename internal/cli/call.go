@@ -26,7 +26,8 @@ type call struct {
 	progress *progress
 	warnings int
 	// byDefault is the selection, if its module was taken from among others without being named.
-	byDefault *session.Selection
+	byDefault        *session.Selection
+	restoreCollector func() // see collectOften
 }
 
 // run makes a command's RunE. advice says which of its flags is the way out of each diagnostic.
@@ -36,10 +37,14 @@ func (g *globals) run(advice diag.Advice, body func(context.Context, *call) erro
 		if err != nil {
 			return err
 		}
+		index, err := g.indexOptions(command)
+		if err != nil {
+			return err
+		}
 		c := &call{globals: g, command: command, args: args, advice: commonAdvice()}
 		maps.Copy(c.advice, advice)
-		c.session = session.New(session.Options{Dump: dump.Options{Stdin: g.In, MaxUnpacked: max(limit, 1)}, OnWarning: c.warn})
-		defer c.session.Close()
+		c.session = session.New(session.Options{Dump: dump.Options{Stdin: g.In, MaxUnpacked: max(limit, 1)}, Index: index, OnWarning: c.warn})
+		defer c.close()
 		if err := c.useDevice(); err != nil {
 			return err
 		}
@@ -95,10 +100,14 @@ func (c *call) selectWith(ctx context.Context, path, selector string, pick func(
 		return nil, err
 	}
 	sel, err := pick(d, selector)
-	if err == nil && selector == "" && len(d.Compilations) > 1 {
+	if err != nil {
+		return nil, err
+	}
+	if selector == "" && len(d.Compilations) > 1 {
 		c.byDefault = sel
 	}
-	return sel, err
+	c.collectOften(sel)
+	return sel, nil
 }
 
 // analyseOne runs an analysis that is about one module.

@@ -14,7 +14,6 @@ import (
 	"xladump/internal/facts/source"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
-	"xladump/internal/snapshot"
 )
 
 // Program is a snapshot with its facts. It is not safe for concurrent use.
@@ -30,16 +29,16 @@ type Program struct {
 	// Schedule has the order of the kernels and transfers, from which [Program.Time] estimates.
 	Schedule func() *estimated.Schedule
 
-	loader  *snapshot.Loader
+	reader  *lineage.Reader
 	index   func() *source.Index
 	carried *lineage.Carried
 }
 
 // New returns the facts of the module at a point. A command gets them from its session, which shares them.
-func New(m *hlo.Module, o *history.Outline, at history.Point, loader *snapshot.Loader, index func() *source.Index) *Program {
+func New(m *hlo.Module, o *history.Outline, at history.Point, reader *lineage.Reader, index func() *source.Index) *Program {
 	cost := sync.OnceValue(func() *costmodel.Estimate { return costmodel.Of(m) })
 	return &Program{
-		Module: m, Outline: o, Point: at, loader: loader, index: index,
+		Module: m, Outline: o, Point: at, reader: reader, index: index,
 		Places:   sync.OnceValue(func() *source.Map { return index().Map(m) }),
 		Cost:     cost,
 		Schedule: sync.OnceValue(func() *estimated.Schedule { return estimated.ScheduleOf(m, cost()) }),
@@ -70,7 +69,7 @@ func (p *Program) Trace(ctx context.Context, request lineage.Request) (*lineage.
 	if p.carried != nil {
 		return p.carried.Trails(), nil
 	}
-	return lineage.Trace(ctx, p.loader, p.Outline, p.Point, p.index, request)
+	return lineage.Trace(ctx, lineage.Compilation{Outline: p.Outline, Reader: p.reader, Index: p.index}, p.Point, request)
 }
 
 // Origins is Trace for an answer that stands without origins. Where there are none, a note says why.

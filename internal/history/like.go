@@ -32,9 +32,7 @@ func Repeated(ctx context.Context, o *Outline, like *Verdicts) *Verdicts {
 	if group.Wait() != nil {
 		return nil
 	}
-	v := *like
-	v.Outline = o
-	return &v
+	return like.Record().Verdicts(o)
 }
 
 // hasStepsOf reports whether names and sizes are all the same, so that equal bytes would get equal verdicts.

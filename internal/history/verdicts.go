@@ -14,7 +14,7 @@ import (
 	"xladump/internal/support/null"
 )
 
-// UnreadableSnapshot is the diagnostic for a snapshot that is there, but cannot be read.
+// UnreadableSnapshot means that a snapshot is truncated, corrupt, too large or not text.
 const UnreadableSnapshot diag.Code = "unreadable-snapshot"
 
 // Snapshot is what was read from one file.
@@ -67,9 +67,10 @@ type Verdicts struct {
 	// Opened is false if no file was opened, so that every verdict is unknown.
 	Opened bool
 
-	compact    bool       // some snapshot hides its get-tuple-elements
-	snapshots  []Snapshot // from the input on
-	judgements []Judgement
+	compact      bool       // some snapshot hides its get-tuple-elements
+	loadWarnings diag.List  // of what the snapshots hold that could not be taken in
+	snapshots    []Snapshot // from the input on
+	judgements   []Judgement
 }
 
 // Unopened returns the verdicts that names alone give: all unknown.
@@ -99,9 +100,10 @@ func Judge(ctx context.Context, loader *snapshot.Loader, o *Outline, visit Visit
 			damaged = append(damaged, loaded.Err)
 		}
 		v.compact = v.compact || loaded.Err == nil && loaded.HidesTupleElements()
+		v.loadWarnings.Add(loaded.Warnings...)
 		base := bases.Advance(p, loaded.Module)
 		if p != Input {
-			v.judgements[k] = v.judge(p, base, loaded.Module)
+			v.judgements[k] = v.judge(p, func() hlodiff.Outcome { return hlodiff.Compare(base, loaded.Module) })
 		}
 		if len(o.Steps) == 0 && v.judgements[k].Verdict == hlodiff.Changed {
 			v.Opcodes = hlodiff.OpcodeChanges(base.Opcodes(), loaded.Opcodes())
@@ -117,12 +119,13 @@ func Judge(ctx context.Context, loader *snapshot.Loader, o *Outline, visit Visit
 	return v, nil
 }
 
-func (v *Verdicts) judge(p Point, before, after *hlo.Module) Judgement {
+// judge calls compare only where the snapshot at a point can be compared with its base.
+func (v *Verdicts) judge(p Point, compare func() hlodiff.Outcome) Judgement {
 	run := v.RunAt(p)
 	if reason := run.Undecidable(v.Snapshot(run.From), v.Snapshot(p)); reason != "" {
 		return Judgement{Outcome: hlodiff.Undecided(reason)}
 	}
-	j := Judgement{Outcome: hlodiff.Compare(before, after)}
+	j := Judgement{Outcome: compare()}
 	if j.Verdict != hlodiff.Identical {
 		j.Between = v.Cause(p-1, p).Between
 	}
@@ -146,6 +149,9 @@ func (v *Verdicts) warnOf(damaged []error) {
 
 // AllWarnings returns the outline's warnings, then those of unreadable snapshots.
 func (v *Verdicts) AllWarnings() diag.List { return slices.Concat(v.Warnings, v.Unreadable) }
+
+// LoadWarnings returns the warnings that the loader gave, or would give, while reading the snapshots.
+func (v *Verdicts) LoadWarnings() diag.List { return v.loadWarnings }
 
 // Snapshot returns what was read at a point.
 func (v *Verdicts) Snapshot(p Point) Snapshot { return v.snapshots[p-Input] }

@@ -10,7 +10,7 @@ import (
 	"xladump/internal/history"
 )
 
-// UnreadDevice is the diagnostic for a record of the device that cannot be used.
+// UnreadDevice means that the dump's description of the device cannot be read.
 const UnreadDevice diag.Code = "unreadable-device"
 
 // UseDevice names the device for every module: a built-in one, or a file.

@@ -6,6 +6,7 @@ import (
 	"weak"
 
 	"xladump/internal/facts"
+	"xladump/internal/facts/lineage"
 	"xladump/internal/facts/source"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
@@ -37,7 +38,7 @@ func (s *Session) ProgramAt(ctx context.Context, o *history.Outline, at history.
 	if at == history.Input {
 		index = sync.OnceValue(func() *source.Index { return source.NewIndex(nil) }) // nothing comes before it
 	}
-	p := facts.New(m, o, at, &s.loader, index)
+	p := facts.New(m, o, at, &lineage.Reader{Loader: &s.loader, Keeper: legKeeper{s, o}}, index)
 	s.programs[o.File(at)] = weak.Make(p)
 	return p, nil
 }

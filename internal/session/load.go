@@ -17,7 +17,9 @@ import (
 
 // The diagnostics for a snapshot that was picked on the user's behalf.
 const (
-	TookLastRun      diag.Code = "took-last-run"
+	// TookLastRun means that the pass ran several times, and the snapshot after its last run was used.
+	TookLastRun diag.Code = "took-last-run"
+	// TookLastSnapshot means that the module has no result, so its last snapshot was used.
 	TookLastSnapshot diag.Code = "took-last-snapshot"
 )
 
@@ -58,6 +60,7 @@ func (s *Session) Stream(ctx context.Context, files []*dump.File) iter.Seq2[int,
 
 // Walk yields the snapshots along a route, as [history.Outline.Walk] does.
 func (s *Session) Walk(ctx context.Context, o *history.Outline, route []history.Point) iter.Seq2[history.Point, snapshot.Loaded] {
+	s.shelfOf(o) // it may know which files need not be read
 	return o.Walk(ctx, &s.loader, route)
 }
 

@@ -11,7 +11,9 @@ import (
 
 // The diagnostics of selecting modules.
 const (
+	// ModuleLeftOut means that one of several modules could not be analysed, and the answer covers the others.
 	ModuleLeftOut diag.Code = "module-left-out"
+	// OneModuleOnly means that the command takes one module at a time.
 	OneModuleOnly diag.Code = "one-module-only"
 )
 

@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 	"weak"
 
 	"xladump/internal/catalogue"
@@ -20,12 +21,14 @@ import (
 	"xladump/internal/history"
 	"xladump/internal/hlo"
 	"xladump/internal/snapshot"
+	"xladump/internal/support/cache"
 	"xladump/internal/support/null"
 )
 
 // Options say how a session opens dumps, and where its warnings go.
 type Options struct {
-	Dump dump.Options
+	Dump  dump.Options
+	Index IndexOptions
 	// OnWarning, if set, is told of each warning once, as it arises.
 	OnWarning func(diag.Diagnostic)
 }
@@ -53,6 +56,13 @@ type Session struct {
 	devices           map[*dump.Compilation]*device.Device
 	warnings          diag.List
 	warned            map[diag.Diagnostic]bool
+
+	// These belong to the index.
+	began    time.Time // nothing was read before then
+	archives map[string]cache.Stamp
+	shelves  map[*history.Outline]*shelf
+	keeping  sync.WaitGroup
+	hasKept  bool
 }
 
 // New returns a session that has read nothing yet.
@@ -70,13 +80,17 @@ func New(options Options) *Session {
 		failedAllocations: map[*dump.Batch]*FailedAllocation{},
 		devices:           map[*dump.Compilation]*device.Device{},
 		warned:            map[diag.Diagnostic]bool{},
+		began:             time.Now(),
+		archives:          map[string]cache.Stamp{},
+		shelves:           map[*history.Outline]*shelf{},
 	}
 	s.loader.OnWarning = s.Warn
 	return s
 }
 
-// Close releases the open and temporary files of every dump.
+// Close releases the open and temporary files of every dump, once the index is written.
 func (s *Session) Close() {
+	s.closeIndex()
 	for _, d := range s.dumps {
 		d.Close()
 	}
@@ -107,6 +121,7 @@ func (s *Session) Open(ctx context.Context, path string) (*dump.Dump, error) {
 	if at := slices.IndexFunc(s.dumps, func(d *dump.Dump) bool { return d.Path == path }); at >= 0 {
 		return s.dumps[at], nil
 	}
+	s.stampArchive(path)
 	d, err := open(ctx, path, s.options.Dump)
 	if err != nil {
 		return nil, err
@@ -154,6 +169,10 @@ func (s *Session) Verdicts(ctx context.Context, o *history.Outline) (*history.Ve
 	if v := s.verdicts[o]; v != nil {
 		return v, nil
 	}
+	if v := s.shelfOf(o).verdicts(o); v != nil {
+		s.adopt(v)
+		return v, nil
+	}
 	return s.Judge(ctx, o, nil)
 }
 
@@ -167,11 +186,27 @@ func (s *Session) Counted(o *history.Outline, p history.Point) null.Count {
 
 // Judge is Verdicts for a caller that needs the modules too. It always reads them.
 func (s *Session) Judge(ctx context.Context, o *history.Outline, visit history.Visitor) (*history.Verdicts, error) {
-	v, err := history.Judge(ctx, &s.loader, o, visit)
+	s.shelfOf(o) // the files are stamped before they are read
+	v, err := history.Judge(ctx, &s.loader, o, func(v *history.Verdicts, p history.Point, m *hlo.Module) {
+		// The result comes last, and is often asked for next.
+		if p == o.End() && m != nil && s.modules[o.File(p)].Value() == nil {
+			s.modules[o.File(p)] = weak.Make(m)
+		}
+		if visit != nil {
+			visit(v, p, m)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	s.verdicts[o] = v
-	s.Warn(v.AllWarnings()...)
+	s.adopt(v)
 	return v, nil
+}
+
+// adopt takes in a compilation's verdicts, with the same warnings wherever they come from.
+func (s *Session) adopt(v *history.Verdicts) {
+	s.verdicts[v.Outline] = v
+	s.Warn(v.LoadWarnings()...)
+	s.Warn(v.AllWarnings()...)
+	s.shelfOf(v.Outline).keepVerdicts(v)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
@@ -28,13 +29,18 @@ type Loader struct {
 
 	parser      dump.Parser
 	read, total atomic.Int64
+	expected    sync.Map // the hlo.Digest of a *dump.File
 }
 
 // Loaded is a module, or the reason why there is none.
 type Loaded struct {
 	*hlo.Module
-	Err error
+	Err      error
+	Warnings diag.List // of what the file holds that could not be taken in
 }
+
+// Expect tells the loader a file's digest. Where that shows it to repeat the file before it, it is not read at all.
+func (l *Loader) Expect(f *dump.File, digest hlo.Digest) { l.expected.Store(f, digest) }
 
 // Progress returns how many bytes have been read, of those asked for so far.
 func (l *Loader) Progress() (read, total int64) { return l.read.Load(), l.total.Load() }
@@ -45,7 +51,7 @@ func (l *Loader) Load(ctx context.Context, f *dump.File) (*hlo.Module, error) {
 	if t.Err == nil {
 		l.parse(ctx, t)
 	}
-	l.warn(t)
+	l.Warn(t.Warnings)
 	return t.Module, t.Err
 }
 
@@ -67,7 +73,7 @@ type task struct {
 	size     int64
 	repeat   bool // as long as the file before it, so most likely equal to it
 	digest   hlo.Digest
-	warnings diag.List
+	expected bool // the digest is known without reading
 	done     chan struct{}
 }
 
@@ -85,6 +91,8 @@ func (l *Loader) newTask(f *dump.File) *task {
 			t.size = size
 			l.total.Add(size)
 		}
+		digest, _ := l.expected.Load(f)
+		t.digest, t.expected = digest.(hlo.Digest)
 	}
 	return t
 }
@@ -102,7 +110,7 @@ func (t *task) fail(err error) {
 
 func (l *Loader) parse(ctx context.Context, t *task) {
 	var err error
-	t.Module, t.warnings, err = l.parser.Parse(ctx, t.file)
+	t.Module, t.Warnings, err = l.parser.Parse(ctx, t.file)
 	l.read.Add(t.size)
 	t.fail(err)
 }
@@ -114,9 +122,10 @@ func (l *Loader) hash(ctx context.Context, t *task) {
 	t.fail(err)
 }
 
-func (l *Loader) warn(t *task) {
+// Warn passes warnings on to OnWarning.
+func (l *Loader) Warn(warnings diag.List) {
 	if l.OnWarning != nil {
-		l.OnWarning(t.warnings...)
+		l.OnWarning(warnings...)
 	}
 }
 
@@ -128,6 +137,18 @@ func (l *Loader) warn(t *task) {
 // hashed, and is read again for parsing in the rare case that it differs.
 func (l *Loader) Stream(ctx context.Context, files []*dump.File) iter.Seq2[int, Loaded] {
 	return func(yield func(int, Loaded) bool) {
+		for i, loaded := range l.StreamQuietly(ctx, files) {
+			l.Warn(loaded.Warnings)
+			if !yield(i, loaded) {
+				return
+			}
+		}
+	}
+}
+
+// StreamQuietly is Stream for a caller that may not use all that it reads, and so passes on the warnings itself.
+func (l *Loader) StreamQuietly(ctx context.Context, files []*dump.File) iter.Seq2[int, Loaded] {
+	return func(yield func(int, Loaded) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		tasks := make([]*task, len(files))
@@ -135,9 +156,12 @@ func (l *Loader) Stream(ctx context.Context, files []*dump.File) iter.Seq2[int, 
 		for i, f := range files {
 			t := l.newTask(f)
 			tasks[i] = t
-			t.repeat = i > 0 && t.size > 0 && t.size == tasks[i-1].size
+			t.repeat = i > 0 && t.mayRepeat(tasks[i-1])
 			switch {
 			case t.Err != nil:
+				close(t.done)
+			case t.repeat && t.expected:
+				l.total.Add(-t.size)
 				close(t.done)
 			case t.repeat:
 				repeats = append(repeats, t)
@@ -169,7 +193,6 @@ func (l *Loader) Stream(ctx context.Context, files []*dump.File) iter.Seq2[int, 
 				l.total.Add(t.size)
 				l.parse(ctx, t)
 			}
-			l.warn(t)
 			loaded := t.Loaded
 			previous = t.Module
 			t.Module = nil
@@ -178,6 +201,13 @@ func (l *Loader) Stream(ctx context.Context, files []*dump.File) iter.Seq2[int, 
 			}
 		}
 	}
+}
+
+func (t *task) mayRepeat(previous *task) bool {
+	if t.expected && previous.expected && t.digest != previous.digest {
+		return false
+	}
+	return t.size > 0 && t.size == previous.size
 }
 
 // readAhead is how many bytes of text may be parsed and wait for their turn.

@@ -52,7 +52,7 @@ func (c *Carried) Trails() *Trails {
 func (c *Carried) Advance(match *hlodiff.Match, at history.Point, cause history.Cause) *Carried {
 	m := match.After()
 	next := &Carried{Module: m, Columns: make([]*Column, len(m.Computations))}
-	x := carrier{from: c, match: match, at: at, cause: &cause, made: map[happening]*Trail{}}
+	x := &carrier{describer: describer{match: match}, from: c, at: at, cause: &cause, made: map[happening]*Trail{}}
 	for k, computation := range m.Computations {
 		first := m.At(k, 0)
 		if twin, ok := match.Origin(first); ok && !twin.Copy && twin.SameText(first) {
@@ -69,8 +69,8 @@ func (c *Carried) Advance(match *hlodiff.Match, at history.Point, cause history.
 
 // carrier is one step from a snapshot to the next.
 type carrier struct {
+	describer
 	from  *Carried
-	match *hlodiff.Match
 	at    history.Point
 	cause *history.Cause
 	made  map[happening]*Trail // so that the clones of one instruction share a trail
@@ -83,15 +83,18 @@ type happening struct {
 	guess               bool
 }
 
-func (x carrier) carry(in hlo.Instr) Slot {
+func (x *carrier) carry(in hlo.Instr) Slot {
 	l := origin(x.match, in)
 	if !l.livesOn {
 		return x.slot(happening{guess: l.gaveUp}, func() *Entry { return &Entry{At: x.at, End: &End{Cause: x.cause}} })
 	}
 	slot := x.from.Slot(l.before)
-	if e := l.event(x.match); len(e.Actions) > 0 {
-		h := happening{slot.Trail, strings.Join(e.Actions, ","), e.FormerName, e.Guess}
-		return x.slot(h, func() *Entry { return e.kept(x.at, x.cause) })
+	if change := x.describe(l); change.Actions != "" {
+		h := happening{slot.Trail, change.Actions, l.before.Name(), change.Guess}
+		return x.slot(h, func() *Entry {
+			// The names are cloned, or the trail would keep the text of every snapshot in memory.
+			return &Entry{At: x.at, Event: change.event(x.cause, strings.Clone(l.before.Name()), strings.Clone(in.Name()))}
+		})
 	}
 	if slot.Mark != 0 && (l.before.IsRoot() != in.IsRoot() || l.before.Printed() != in.Printed()) {
 		slot.Mark = 0
@@ -99,7 +102,7 @@ func (x carrier) carry(in hlo.Instr) Slot {
 	return slot
 }
 
-func (x carrier) slot(h happening, entry func() *Entry) Slot {
+func (x *carrier) slot(h happening, entry func() *Entry) Slot {
 	trail := x.made[h]
 	if trail == nil {
 		trail = &Trail{Next: h.before, Entry: entry(), Guess: h.guess}

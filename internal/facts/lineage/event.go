@@ -31,78 +31,113 @@ const (
 // OnlyRenames reports whether the event surely changed nothing but the name.
 func (e Event) OnlyRenames() bool { return !e.Guess && slices.Equal(e.Actions, []string{renamed}) }
 
-// event says what happened to an instruction that lived on. It has no actions if nothing did.
-func (l link) event(match *hlodiff.Match) Event {
-	if l.isUntouched(match) {
-		return Event{}
-	}
-	before := l.before
-	after := l.after
-	copied := l.copied
-	var e Event
-	if copied != "" {
-		e.add(copied, "")
-	}
-	if moved := match.Moved(before, after); moved && after.IsFused() {
-		e.add("fused", "into %"+after.ComputationName())
-	} else if moved {
-		e.add("moved", "into %"+after.ComputationName())
-	}
-	if copied != merged && *before.Facets() != *after.Facets() {
-		e.addChanges(match, before, after)
-	}
-	if len(e.Actions) == 0 && before.Name() != after.Name() {
-		e.add(renamed, "")
-	}
-	e.Name = after.Name()
-	e.FormerName = before.Name()
-	e.Guess = match.IsGuess(before, after)
-	return e
+// Change is what happened to an instruction between two snapshots. The zero value is nothing.
+type Change struct {
+	Ends    bool // it has no counterpart, and Detail is what stands in its place
+	Guess   bool
+	Actions string // those of an Event, with commas between them
+	Detail  string
 }
 
-func (e *Event) addChanges(match *hlodiff.Match, before, after hlo.Instr) {
+// event returns the change as an event.
+func (c *Change) event(cause *history.Cause, formerName, name string) *Event {
+	return &Event{Cause: cause, Actions: strings.Split(c.Actions, ","), Name: name, Detail: c.Detail, Guess: c.Guess, FormerName: formerName}
+}
+
+// describer says what happened to the instructions of one match that lived on.
+type describer struct {
+	match *hlodiff.Match
+	// Fusion moves instructions by the hundred thousand, and neighbours move alike, so the words for the last move are used again.
+	lastMove move
+	moved    Change
+}
+
+// move is the way in which an instruction came into another computation.
+type move struct {
+	copied string
+	into   hlo.Instr // the root there
+}
+
+func (d *describer) describe(l link) Change {
+	var c Change
+	if l.isUntouched(d.match) {
+		return c
+	}
+	if d.match.Moved(l.before, l.after) {
+		c = d.describeMove(l)
+	} else if l.copied != "" {
+		c.add(l.copied, "")
+	}
+	if l.copied != merged && *l.before.Facets() != *l.after.Facets() {
+		c.addEdits(d.match, l.before, l.after)
+	}
+	if c.Actions == "" && l.before.Name() != l.after.Name() {
+		c.add(renamed, "")
+	}
+	c.Guess = d.match.IsGuess(l.before, l.after)
+	return c
+}
+
+func (d *describer) describeMove(l link) Change {
+	this := move{l.copied, l.after.Module().Root(l.after.Computation())}
+	if this == d.lastMove {
+		return d.moved
+	}
+	var c Change
+	if l.copied != "" {
+		c.add(l.copied, "")
+	}
+	if l.after.IsFused() {
+		c.add("fused", "into %"+l.after.ComputationName())
+	} else {
+		c.add("moved", "into %"+l.after.ComputationName())
+	}
+	d.lastMove = this
+	d.moved = c
+	return c
+}
+
+func (c *Change) addEdits(match *hlodiff.Match, before, after hlo.Instr) {
 	if others := len(match.Merged(after)); others > 0 {
-		e.add(merged, "one of "+strconv.Itoa(others+1))
+		c.add(merged, "one of "+strconv.Itoa(others+1))
 	}
 	if was, now := hlodiff.KindOf(before), hlodiff.KindOf(after); was != now && after.IsMatmul() {
-		e.add("rewritten", was+" → "+now)
+		c.add("rewritten", was+" → "+now)
 		return
 	}
 	for _, part := range match.Parts(before, after) {
 		switch change := part.Before + " → " + part.After; part.What {
 		case "layout":
-			e.add("relaid", change)
+			c.add("relaid", change)
 		case "shape":
-			e.add("reshaped", change)
+			c.add("reshaped", change)
 		case "sharding":
-			e.add("resharded", "")
+			c.add("resharded", "")
 		case "opcode":
 			if after.Phase() == hlo.Start {
-				e.add("made-async", "")
+				c.add("made-async", "")
 			} else {
-				e.add("made-sync", "")
+				c.add("made-sync", "")
 			}
 		default:
-			e.add("modified", part.What)
+			c.add("modified", part.What)
 		}
 	}
 }
 
-func (e *Event) add(action, detail string) {
-	if slices.Contains(e.Actions, action) {
-		return
+func (c *Change) add(action, detail string) {
+	for known := range strings.SplitSeq(c.Actions, ",") {
+		if known == action {
+			return
+		}
 	}
-	e.Actions = append(e.Actions, action)
-	if e.Detail != "" && detail != "" {
-		e.Detail += "; "
-	}
-	e.Detail += detail
+	c.Actions = joined(c.Actions, ",", action)
+	c.Detail = joined(c.Detail, "; ", detail)
 }
 
-// kept returns the event as an entry of a trail. Its names are cloned, or the trail would keep the text of every snapshot in memory.
-func (e Event) kept(at history.Point, cause *history.Cause) *Entry {
-	e.Cause = cause
-	e.Name = strings.Clone(e.Name)
-	e.FormerName = strings.Clone(e.FormerName)
-	return &Entry{At: at, Event: &e}
+func joined(first, separator, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + separator + second
 }

@@ -3,17 +3,11 @@ package lineage
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"xladump/internal/diag"
-	"xladump/internal/facts/source"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
-	"xladump/internal/hlodiff"
 	"xladump/internal/pipeline"
-	"xladump/internal/snapshot"
 )
 
 // Request says what to trace.
@@ -21,7 +15,7 @@ type Request struct {
 	Instrs  []hlo.Instr // of one snapshot
 	Forward bool        // towards the result, and not back to the input
 	Merges  bool        // also gather the lines of what passes merged into them
-	// Events says whose events are wanted, by their place in Instrs. Without it, nobody's are, which is much quicker.
+	// Events says whose events are wanted, by their place in Instrs. Without it, nobody's are, which takes less memory.
 	Events func(k int) bool
 }
 
@@ -33,46 +27,44 @@ func Followable(o *history.Outline) error {
 	return nil
 }
 
-// Trace follows some instructions of the snapshot at a point. It reads each other snapshot at most once, and holds only two at a time.
-func Trace(ctx context.Context, loader *snapshot.Loader, o *history.Outline, from history.Point, index func() *source.Index, request Request) (*Trails, error) {
+// Trace follows some instructions of the snapshot at a point, for as far as any of them lasts.
+func Trace(ctx context.Context, c Compilation, from history.Point, request Request) (*Trails, error) {
 	if len(request.Instrs) == 0 {
 		return &Trails{}, nil
 	}
+	o := c.Outline
 	if err := Followable(o); err != nil {
 		return nil, err
 	}
-	t := &tracer{Request: request, index: index}
+	t := &tracer{Request: request}
 	m := request.Instrs[0].Module()
 	trails := t.start(m)
 
-	route := slices.DeleteFunc(o.Timeline(), func(p history.Point) bool { return p == from || p > from != t.Forward })
-	if !t.Forward {
-		slices.Reverse(route)
-	}
+	start := Start{At: from, Forward: t.Forward, Digest: m.Digest, Input: c.Index().Input()}
 	at := from
 	var unread error
-	for next, loaded := range o.Walk(ctx, loader, route) {
-		if loaded.Err != nil {
-			unread = cmp.Or(unread, o.Explain(next, loaded.Err))
-			continue
-		}
-		if loaded.Digest != m.Digest {
+	err := c.follow(ctx, start, m, func(leg *Leg) bool {
+		c.Loader.Warn(leg.Warnings)
+		unread = cmp.Or(unread, leg.unread(o))
+		at = leg.Last
+		if leg.Links != nil {
+			next := leg.Next.At
 			later := max(at, next)
-			t.cross(m, loaded.Module, later, o.Cause(min(at, next), later))
-			m = loaded.Module
+			t.cross(leg.Links, later, o.Cause(min(at, next), later))
+			at = next
 		}
-		at = next
-		if len(t.cursors) == 0 {
-			break
-		}
+		return len(t.cursors) > 0
+	})
+	if err != nil {
+		return nil, err
 	}
 
-	trails.Alone = at == from && (len(route) > 0 || !o.HasHistory())
+	trails.Alone = at == from && (len(c.route(start)) > 0 || !o.HasHistory())
 	if !trails.Alone {
-		t.finish(o, m, at)
+		t.finish(o, at)
 	}
 	trails.Notes = caveats(o, trails.Alone, unread)
-	return trails, ctx.Err()
+	return trails, nil
 }
 
 func caveats(o *history.Outline, alone bool, unread error) diag.List {
@@ -92,13 +84,13 @@ func caveats(o *history.Outline, alone bool, unread error) diag.List {
 
 type tracer struct {
 	Request
-	index   func() *source.Index
 	cursors []cursor
 }
 
 // cursor is the growing end of a trail, on an instruction of the current snapshot.
 type cursor struct {
 	tail       *Trail
+	name       string
 	id         int32
 	withEvents bool
 	isJunction bool // several trails have met in its tail during this crossing
@@ -117,7 +109,7 @@ func (t *tracer) start(m *hlo.Module) *Trails {
 	for k, in := range t.Instrs {
 		if headOf[in.ID()] == 0 {
 			headOf[in.ID()] = int32(k + 1)
-			t.cursors = append(t.cursors, cursor{tail: &heads[k], id: int32(in.ID()), withEvents: t.Events != nil && t.Events(k)})
+			t.cursors = append(t.cursors, cursor{tail: &heads[k], name: in.Name(), id: int32(in.ID()), withEvents: t.Events != nil && t.Events(k)})
 		}
 	}
 	return &Trails{of: func(in hlo.Instr) *Trail {
@@ -128,106 +120,84 @@ func (t *tracer) start(m *hlo.Module) *Trails {
 	}}
 }
 
-// finish ends the trails that reached m, the last readable snapshot of the route.
-func (t *tracer) finish(o *history.Outline, m *hlo.Module, at history.Point) {
+// finish ends the trails that reached the last readable snapshot of the route.
+func (t *tracer) finish(o *history.Outline, at history.Point) {
 	var common End
 	if !t.Forward && len(t.cursors) > 0 {
 		common = earliest(o, at)
 	}
 	for _, c := range t.cursors {
 		end := common
-		end.Name = m.ByID(int(c.id)).Name()
+		end.Name = c.name
 		c.extend(&Entry{At: at, End: &end}, false)
 	}
 }
 
-// crossing is the move of all cursors from one module to the next on the route.
+// crossing is the move of all cursors from one snapshot to the next on the route.
 type crossing struct {
 	*tracer
-	from, to *hlo.Module
-	at       history.Point
-	cause    *history.Cause
-	match    *hlodiff.Match // nil until needed: many passes touch nothing that is followed
-	places   *source.Map    // of to; nil until needed
-	arrived  []int32        // by ID in to: the place of the cursor that is there, from 1
+	links   *Links
+	at      history.Point
+	cause   *history.Cause
+	arrived []int32 // by ID on the far side: the place of the cursor that is there, from 1
 }
 
-func (t *tracer) cross(from, to *hlo.Module, at history.Point, cause history.Cause) {
-	x := &crossing{tracer: t, from: from, to: to, at: at, cause: &cause, arrived: make([]int32, to.Len())}
-	twins := hlodiff.Unchanged(from, to)
+func (t *tracer) cross(links *Links, at history.Point, cause history.Cause) {
+	x := &crossing{tracer: t, links: links, at: at, cause: &cause, arrived: make([]int32, links.FarLen)}
 	moving := t.cursors
-	t.cursors = make([]cursor, 0, len(moving))
+	t.cursors = make([]cursor, 0, min(len(moving), links.FarLen))
 	for _, c := range moving {
-		in := from.ByID(int(c.id))
-		if twin := twins[in.Computation()]; twin >= 0 {
-			x.arrive(c, to.At(twin, in.Position()))
-		} else {
-			x.step(c, in)
-		}
+		x.step(c)
 	}
 }
 
-// link returns an instruction's link, and what is on the far side of it.
-func (x *crossing) link(in hlo.Instr) (link, hlo.Instr) {
-	if x.Forward {
-		if x.match == nil {
-			x.match = hlodiff.NewMatch(x.from, x.to)
-		}
-		l := fate(x.match, in)
-		return l, l.after
-	}
-	if x.match == nil {
-		x.match = hlodiff.NewMatch(x.to, x.from)
-	}
-	l := origin(x.match, in)
-	return l, l.before
-}
-
-// step moves one cursor through a computation that changed.
-func (x *crossing) step(c cursor, in hlo.Instr) {
-	l, far := x.link(in)
-	if !l.livesOn {
-		end := &End{Cause: x.cause, Name: strings.Clone(in.Name())}
-		if far.Valid() {
-			end.Replacement = fmt.Sprintf("%%%s (%s)", far.Name(), far.Opcode())
-		}
-		c.extend(&Entry{At: x.at, End: end}, l.gaveUp)
+// step moves one cursor.
+func (x *crossing) step(c cursor) {
+	row := x.links.row(c.id)
+	change := &x.links.Changes[x.links.Change[row]]
+	if change.Ends {
+		c.extend(&Entry{At: x.at, End: &End{Cause: x.cause, Name: c.name, Replacement: change.Detail}}, change.Guess)
 		return
 	}
+	farName := cmp.Or(x.links.Names[x.links.FarName[row]], c.name)
 	if !c.withEvents {
-		c.tail.Guess = c.tail.Guess || !l.isUntouched(x.match) && x.match.IsGuess(l.before, l.after)
-	} else if e := l.event(x.match); len(e.Actions) > 0 {
-		c.extend(e.kept(x.at, x.cause), e.Guess)
+		c.tail.Guess = c.tail.Guess || change.Guess
+	} else if change.Actions != "" {
+		c.extend(&Entry{At: x.at, Event: x.event(change, c.name, farName)}, change.Guess)
 	}
-	if x.Merges && !x.Forward && !in.Op().Has(hlo.Supplies) {
-		x.followMerged(&c, l)
+	if x.Merges {
+		x.followMerged(&c)
 	}
-	x.arrive(c, far)
+	c.id += x.links.Shift[row]
+	c.name = farName
+	x.arrive(c)
+}
+
+func (x *crossing) event(change *Change, nearName, farName string) *Event {
+	if x.Forward {
+		return change.event(x.cause, nearName, farName)
+	}
+	return change.event(x.cause, farName, nearName)
 }
 
 // followMerged notes the line of each instruction that became this one. It follows the others too, as more may have been merged into those.
-func (x *crossing) followMerged(c *cursor, l link) {
-	others := x.match.Merged(l.after)
-	if len(others) == 0 {
-		return
-	}
-	if x.places == nil {
-		x.places = x.index().Map(x.to)
-	}
-	c.extend(&Entry{At: x.at, merged: &Trail{}, line: x.places.Recorded(l.before)}, false)
-	for _, part := range others {
-		entry := &Entry{At: x.at, merged: &Trail{}, line: x.places.Recorded(part)}
+func (x *crossing) followMerged(c *cursor) {
+	for k, part := range x.links.Merges[c.id] {
+		entry := &Entry{At: x.at, merged: &Trail{}, line: part.Line.Line()}
 		c.extend(entry, false)
-		x.arrive(cursor{tail: entry.merged}, part)
+		if k > 0 { // the first is the cursor's own origin
+			x.arrive(cursor{tail: entry.merged, name: part.Name, id: part.ID})
+		}
 	}
 }
 
-// arrive puts a cursor on an instruction. If one is there already, their trails meet, and one cursor goes on for both.
-func (x *crossing) arrive(c cursor, in hlo.Instr) {
-	place := x.arrived[in.ID()]
+// arrive puts a cursor on the far side. If one is on its instruction already, their trails meet, and one cursor goes on for both.
+func (x *crossing) arrive(c cursor) {
+	place := x.arrived[c.id]
 	if place == 0 {
-		x.cursors = append(x.cursors, cursor{tail: c.tail, id: int32(in.ID()), withEvents: c.withEvents})
-		x.arrived[in.ID()] = int32(len(x.cursors))
+		c.isJunction = false
+		x.cursors = append(x.cursors, c)
+		x.arrived[c.id] = int32(len(x.cursors))
 		return
 	}
 	first := &x.cursors[place-1]

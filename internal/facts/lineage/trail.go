@@ -20,8 +20,11 @@ const FromInput = "input"
 
 // The diagnostics of this package.
 const (
-	NoSnapshot   diag.Code = "no-snapshot"
-	NoHistory    diag.Code = "no-history"
+	// NoSnapshot means that a snapshot that is needed to follow an instruction through the passes cannot be read.
+	NoSnapshot diag.Code = "no-snapshot"
+	// NoHistory means that the module has only one readable snapshot, so no pass can be named.
+	NoHistory diag.Code = "no-history"
+	// PassesUnseen means that the dump does not show every change, so some instructions cannot be traced to their pass.
 	PassesUnseen diag.Code = "passes-unseen"
 )
 

@@ -73,6 +73,9 @@ func (i Instr) Callee(role CallRole) (computation int, ok bool) {
 		if edge.Role == role {
 			return edge.Callee, true
 		}
+		if edge.Role == Branch {
+			break // so are all the others, and there can be thousands
+		}
 	}
 	return 0, false
 }
@@ -82,12 +85,12 @@ func (i Instr) InlineBody() (computation int, ok bool) {
 	if len(i.Callees()) == 0 {
 		return 0, false
 	}
-	for edge := range i.Calls {
-		if edge.Role.Inline() {
-			return edge.Callee, true
-		}
+	// All calls of one instruction have one role, but for a loop's.
+	c, in := i.data()
+	if !roleOf(i.Op(), c.calls[in.calls].slot).Inline() {
+		return 0, false
 	}
-	return 0, false
+	return int(i.Callees()[0]), true
 }
 
 // CallsTo returns the calls of a computation, in print order. The caller must not change the slice.

@@ -206,6 +206,7 @@ func (p *computationParser) arguments(in *instruction, op Op) (literal uint64) {
 }
 
 func (p *computationParser) constant(shape Shape, text string) uint64 {
+	p.c.constants = append(p.c.constants, int32(len(p.instrs)-1))
 	switch {
 	case strings.Contains(text, elision):
 		p.c.elided++

@@ -1,6 +1,7 @@
 package hlo
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,19 +32,7 @@ func SplitElement(name string) (instruction string, path []int) {
 func (i Instr) Element(path []int) (Instr, bool) {
 	// Calls within calls can make the way exponentially long.
 	s := elementSearch{steps: 100_000}
-	at := s.within(element{i, path})
-	for at.Valid() && at.Op() == Parameter && s.steps > 0 {
-		call, called := at.m.Caller(at.Computation())
-		argument := at.ParameterNumber()
-		switch {
-		case called && (call.Role == LoopBody || call.Role == LoopCondition):
-			at = s.within(element{call.Caller, at.path})
-		case called && call.Role.Inline() && 0 <= argument && argument < call.Caller.NumOperands():
-			at = s.within(element{call.Caller.Operand(argument), at.path})
-		default:
-			return at.Instr, true
-		}
-	}
+	at := s.outside(s.within(element{i, path}))
 	return at.Instr, at.Valid()
 }
 
@@ -74,18 +63,63 @@ func (s *elementSearch) within(e element) element {
 			if !ok {
 				return e
 			}
-			inner := s.within(element{e.m.Root(callee), e.path})
-			if !inner.Valid() || inner.Op() != Parameter {
-				return inner
-			}
-			argument := inner.ParameterNumber()
-			if argument < 0 || argument >= e.NumOperands() {
-				return e
-			}
-			e = element{e.Operand(argument), inner.path}
+			return s.once(e, func() element { return s.through(e, callee) })
 		}
 	}
 	return e
+}
+
+// through follows the result of a call or a loop into its callee, and out again if that only passes it on.
+func (s *elementSearch) through(e element, callee int) element {
+	inner := s.within(element{e.m.Root(callee), e.path})
+	if !inner.Valid() || inner.Op() != Parameter {
+		return inner
+	}
+	argument := inner.ParameterNumber()
+	if argument < 0 || argument >= e.NumOperands() {
+		return e
+	}
+	return s.within(element{e.Operand(argument), inner.path})
+}
+
+// outside follows an element of a parameter to what its caller passes.
+func (s *elementSearch) outside(e element) element {
+	if !e.Valid() || e.Op() != Parameter || s.steps <= 0 {
+		return e
+	}
+	call, called := e.m.Caller(e.Computation())
+	argument := e.ParameterNumber()
+	var passed Instr
+	switch {
+	case called && (call.Role == LoopBody || call.Role == LoopCondition):
+		passed = call.Caller
+	case called && call.Role.Inline() && 0 <= argument && argument < call.Caller.NumOperands():
+		passed = call.Caller.Operand(argument)
+	default:
+		return e
+	}
+	return s.once(e, func() element { return s.outside(s.within(element{passed, e.path})) })
+}
+
+// elementKey is an element in a form that can be compared.
+type elementKey struct {
+	Instr
+	path string
+}
+
+// once keeps where the way from a call or a parameter ends. Many ways run through the same loops.
+func (s *elementSearch) once(e element, follow func() element) element {
+	key := elementKey{e.Instr, fmt.Sprint(e.path)}
+	if end, ok := e.m.elements.Load(key); ok {
+		return end.(element)
+	}
+	s.steps--
+	end := follow()
+	if s.steps > 0 {
+		end.path = slices.Clone(end.path) // it may be a part of the caller's
+		e.m.elements.Store(key, end)
+	}
+	return end
 }
 
 // resultCallee returns the computation whose root gives the element. A fusion with one result is its own answer.

@@ -1,6 +1,7 @@
 package hlo
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -32,7 +33,7 @@ func (m *Module) seenAs(other *Module) *Module {
 		m = m.withoutZeros()
 	}
 	if other.has(func(c *Computation) bool { return c.implied }) {
-		m = m.withFacets(func(in Instr, f *Facets) {
+		m = m.withFacets(m.All(), func(in Instr, f *Facets) {
 			if m.wrapper[in.computation] { // the short form prints only the start's
 				f.Annotations = 0
 			}
@@ -42,8 +43,8 @@ func (m *Module) seenAs(other *Module) *Module {
 		return m
 	}
 	hidden := other.hiddenShapes()
-	return m.withFacets(func(in Instr, f *Facets) {
-		if in.Op() == Constant && hidden[in.Shape().Plain()] {
+	return m.withFacets(m.constants, func(in Instr, f *Facets) {
+		if hidden[in.Shape().Plain()] {
 			f.Graph = in.graphWith(hashLiteral(in.Shape(), elision))
 		}
 	})
@@ -52,7 +53,7 @@ func (m *Module) seenAs(other *Module) *Module {
 // withoutZeros leaves out channel_id=0, as a proto stores no zeros.
 func (m *Module) withoutZeros() *Module {
 	zero := Attr{"channel_id", "0"}
-	view := m.withFacets(func(in Instr, f *Facets) {
+	view := m.withFacets(m.All(), func(in Instr, f *Facets) {
 		if f.Attributes != 0 && in.Attr(zero.Key) == zero.Value {
 			f.Attributes -= zero.hash()
 		}
@@ -87,17 +88,26 @@ func (a Attr) isConfiguration() bool {
 	return strings.HasPrefix(a.Key, "allow_spmd_sharding_propagation_")
 }
 
-// hiddenShapes says of each constant's shape whether all constants of that shape are printed as {...}.
-func (m *Module) hiddenShapes() map[Shape]bool {
+// listHiddenShapes says of each constant's shape whether all constants of that shape are printed as {...}.
+func (m *Module) listHiddenShapes() map[Shape]bool {
 	hidden := map[Shape]bool{}
-	for in := range m.All() {
-		if in.Op() == Constant {
-			shape := in.Shape().Plain()
-			soFar, seen := hidden[shape]
-			hidden[shape] = (soFar || !seen) && strings.Contains(in.Literal(), elision)
-		}
+	for in := range m.constants {
+		shape := in.Shape().Plain()
+		soFar, seen := hidden[shape]
+		hidden[shape] = (soFar || !seen) && strings.Contains(in.Literal(), elision)
 	}
 	return hidden
+}
+
+// constants yields the constants alone, since every step of a compilation asks for them.
+func (m *Module) constants(yield func(Instr) bool) {
+	for c, computation := range m.Computations {
+		for _, position := range computation.constants {
+			if !yield(m.At(c, int(position))) {
+				return
+			}
+		}
+	}
 }
 
 // mayHoldAddress reports whether a custom call of this target can carry the
@@ -118,7 +128,7 @@ func (m *Module) withoutAddresses() *Module {
 			addresses[address] = true
 		}
 	}
-	return m.withFacets(func(in Instr, f *Facets) {
+	return m.withFacets(m.All(), func(in Instr, f *Facets) {
 		if in.Op() == Constant && addresses[in.Literal()] {
 			f.Graph = in.graphWith(xxh3.HashString("address"))
 		}
@@ -150,11 +160,11 @@ func (i Instr) graphWith(literal uint64) uint64 {
 	return graphFacet(i.Opcode(), dims, literal)
 }
 
-// withFacets returns the module with its instructions' facets edited. Other
+// withFacets returns the module with some instructions' facets edited. Other
 // modules share its computations, so those that change are copied.
-func (m *Module) withFacets(edit func(Instr, *Facets)) *Module {
+func (m *Module) withFacets(instrs iter.Seq[Instr], edit func(Instr, *Facets)) *Module {
 	computations := slices.Clone(m.Computations)
-	for in := range m.All() {
+	for in := range instrs {
 		facets := *in.Facets()
 		edit(in, &facets)
 		if facets == *in.Facets() {

@@ -164,6 +164,9 @@ func (i Instr) Attrs() []Attr {
 func (i Instr) Attr(key string) string {
 	c, in := i.data()
 	s := scanner{text: c.Text[in.close+1 : in.end]}
+	if !strings.Contains(s.text, key) {
+		return "" // a search is far quicker than stepping over a long backend_config
+	}
 	for s.take(',') {
 		if a := s.attr(); a.Key == key {
 			return a.Value

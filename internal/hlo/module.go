@@ -42,12 +42,15 @@ type Module struct {
 	prints   []*computationPrint
 
 	// These are worked out when first needed.
-	owners    func() []int32
-	byName    func() map[string]Instr
-	callsTo   func() [][]CallEdge
-	values    func() *Values
-	respelled func() *Module
-	frames    func() map[int]frame
+	owners       func() []int32
+	byName       func() map[string]Instr
+	callsTo      func() [][]CallEdge
+	values       func() *Values
+	respelled    func() *Module
+	frames       func() map[int]frame
+	hiddenShapes func() map[Shape]bool
+	tripCounts   *sync.Map // of tripCount, by Instr
+	elements     *sync.Map // of element, by elementKey
 }
 
 // Computation is one computation's instructions. It knows its callees by name
@@ -74,10 +77,11 @@ type contents struct {
 	elided      int    // constants printed as {...}
 	trailer     uint64 // hash of what follows the closing brace, such as execution_thread
 
-	edges []int32 // operands, then control predecessors, of each instruction in turn
-	calls []call
-	names []nameSlot // its NameIndex, kept only if it is large
-	order []int32    // operands before users; nil when the text has that order
+	edges     []int32 // operands, then control predecessors, of each instruction in turn
+	calls     []call
+	constants []int32    // their positions
+	names     []nameSlot // its NameIndex, kept only if it is large
+	order     []int32    // operands before users; nil when the text has that order
 }
 
 func (c *Computation) clone() *Computation {

@@ -286,5 +286,8 @@ func (m *Module) complete() {
 	m.frames = sync.OnceValue(m.parseFrames)
 	m.byName = sync.OnceValue(m.indexNames)
 	m.callsTo = sync.OnceValue(m.listCalls)
+	m.hiddenShapes = sync.OnceValue(m.listHiddenShapes)
+	m.tripCounts = new(sync.Map)
+	m.elements = new(sync.Map)
 	m.values = sync.OnceValue(func() *Values { return m.number(false) })
 }

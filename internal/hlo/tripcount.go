@@ -14,6 +14,21 @@ import (
 
 // TripCount returns how often a loop's body runs, if the text tells.
 func (i Instr) TripCount() (int64, bool) {
+	if kept, ok := i.m.tripCounts.Load(i); ok {
+		return kept.(tripCount).trips, kept.(tripCount).known
+	}
+	trips, known := i.findTripCount()
+	i.m.tripCounts.Store(i, tripCount{trips, known})
+	return trips, known
+}
+
+// tripCount is kept, as questions about the instructions in a loop ask for it again and again.
+type tripCount struct {
+	trips int64
+	known bool
+}
+
+func (i Instr) findTripCount() (int64, bool) {
 	body, hasBody := i.Callee(LoopBody)
 	condition, hasCondition := i.Callee(LoopCondition)
 	if !hasBody || !hasCondition || i.NumOperands() != 1 {

@@ -97,18 +97,29 @@ func (i Instr) Innermost() Location {
 
 // Stack yields the line that made the instruction, then those of its callers, libraries' too.
 func (i Instr) Stack(yield func(Location) bool) {
-	meta := i.metadata()
-	inline := meta.location()
-	f := i.m.frame(meta.frameID)
-	if inline.File != "" && !inline.sameLine(f.location) && !yield(inline) {
-		return
-	}
+	at, id := i.StackTop()
 	for {
-		if f.location.File != "" && !yield(f.location) || f.parent <= 0 {
+		if at.File != "" && !yield(at) || id <= 0 {
 			return
 		}
-		f = i.m.frame(f.parent)
+		at, id = i.m.Frame(id)
 	}
+}
+
+// StackTop returns the line that an instruction's metadata spells out, unless its frame has that too, and the frame's id or 0.
+func (i Instr) StackTop() (at Location, frameID int) {
+	meta := i.metadata()
+	inline := meta.location()
+	if inline.sameLine(i.m.frame(meta.frameID).location) {
+		return Location{}, meta.frameID
+	}
+	return inline, meta.frameID
+}
+
+// Frame returns the line of a stack frame, and the id of its caller's, which is lower. An id below 1 is no frame.
+func (m *Module) Frame(id int) (at Location, caller int) {
+	f := m.frame(id)
+	return f.location, f.parent
 }
 
 // metadata is the fields of an instruction's metadata that say where it came from, as printed.
@@ -261,6 +272,14 @@ func (m *Module) Files() iter.Seq[string] {
 			previous = cmp.Or(file, previous)
 		}
 	}
+}
+
+// HasSources reports whether the module's metadata names any source file.
+func (m *Module) HasSources() bool {
+	for range m.Files() {
+		return true
+	}
+	return false
 }
 
 // HasCallers reports whether the module records call stacks. Older versions print one frame for each instruction.

@@ -20,8 +20,14 @@ type Index struct {
 	frames     map[call]*Frame
 	joined     map[[2]*Frame]*Frame
 
-	tables  string // the frame tables that records was read with
-	records map[string]*record
+	latest *readings
+}
+
+// readings is what is known of metadata. The same text means the same in snapshots with the same frame tables.
+type readings struct {
+	tables  string
+	records map[string]*record // by the metadata's text, which many instructions share
+	stacks  map[int]*Frame     // by the id of the innermost frame
 }
 
 type call struct {
@@ -69,13 +75,11 @@ func Lines(index func() *Index) func(hlo.Instr) string {
 	}
 }
 
-// recordsFor returns what is known of metadata texts. The same text means the same in snapshots with the same frame tables.
-func (x *Index) recordsFor(m *hlo.Module) map[string]*record {
-	if x.records == nil || x.tables != m.FrameTables() {
-		x.tables = strings.Clone(m.FrameTables())
-		x.records = map[string]*record{}
+func (x *Index) readingsFor(m *hlo.Module) *readings {
+	if x.latest == nil || x.latest.tables != m.FrameTables() {
+		x.latest = &readings{strings.Clone(m.FrameTables()), map[string]*record{}, map[int]*Frame{}}
 	}
-	return x.records
+	return x.latest
 }
 
 // indexFiles returns an index that knows the files in a module's metadata.

@@ -1,8 +1,8 @@
 package source
 
 import (
-	"slices"
 	"strings"
+	"sync"
 
 	"xladump/internal/hlo"
 )
@@ -11,25 +11,26 @@ import (
 type Map struct {
 	m     *hlo.Module
 	index *Index
+	*readings
 
-	records      map[string]*record // by the metadata's text, which many instructions share
-	latest       hlo.Instr          // the last that was looked up in records: one question asks for it several times
-	latestRecord *record
-	inferred     map[hlo.Instr]finding
-	exchanged    map[hlo.Instr][]opName // see operandNames
-	heroes       map[int]hlo.Instr      // by computation, as are the next five
-	lasts        map[int]hlo.Instr
-	enclosing    map[int]enclosure
-	settings     map[int]Setting
-	wiring       map[int]*wiring
-	originals    map[int]map[string]hlo.Instr
-	present      map[hlo.Op]map[signature]bool // the work on each line; see isLost
-	lostWork     *bool
+	recordAt  [][]*record // by computation and position, as searches come to an instruction many times
+	hasLines  func() bool
+	inferred  map[hlo.Instr]finding
+	exchanged map[hlo.Instr][]opName // see operandNames
+	heroes    map[int]hlo.Instr      // by computation, as are the next five
+	lasts     map[int]hlo.Instr
+	enclosing map[int]enclosure
+	settings  map[int]Setting
+	wiring    map[int]*wiring
+	originals map[int]map[string]hlo.Instr
+	present   map[hlo.Op]map[signature]bool // the work on each line; see isLost
+	lostWork  *bool
 }
 
 func newMap(x *Index, m *hlo.Module) *Map {
 	return &Map{
-		m: m, index: x, records: x.recordsFor(m), inferred: map[hlo.Instr]finding{},
+		m: m, index: x, readings: x.readingsFor(m), recordAt: make([][]*record, len(m.Computations)),
+		hasLines: sync.OnceValue(m.HasSources), inferred: map[hlo.Instr]finding{},
 		exchanged: map[hlo.Instr][]opName{}, heroes: map[int]hlo.Instr{}, lasts: map[int]hlo.Instr{},
 		enclosing: map[int]enclosure{}, settings: map[int]Setting{}, wiring: map[int]*wiring{},
 		originals: map[int]map[string]hlo.Instr{}, present: map[hlo.Op]map[signature]bool{},
@@ -86,8 +87,12 @@ type record struct {
 }
 
 func (x *Map) recordOf(in hlo.Instr) *record {
-	if in == x.latest {
-		return x.latestRecord
+	c := in.Computation()
+	if x.recordAt[c] == nil {
+		x.recordAt[c] = make([]*record, x.m.Computations[c].Len())
+	}
+	if r := x.recordAt[c][in.Position()]; r != nil {
+		return r
 	}
 	text := in.Attr("metadata")
 	r := x.records[text]
@@ -95,20 +100,28 @@ func (x *Map) recordOf(in hlo.Instr) *record {
 		r = x.readRecord(in)
 		x.records[strings.Clone(text)] = r // a clone, as the records outlive the snapshot's text
 	}
-	x.latest = in
-	x.latestRecord = r
+	x.recordAt[c][in.Position()] = r
 	return r
 }
 
 func (x *Map) readRecord(in hlo.Instr) *record {
 	name := strings.Clone(in.OpName())
 	r := &record{opName: name, name: parseOpName(name), primitive: name[strings.LastIndexByte(name, '/')+1:]}
-	for _, at := range slices.Backward(slices.Collect(in.Stack)) {
-		if at.Owner() != hlo.Framework {
-			r.stack = x.index.push(r.stack, at)
-		}
-	}
+	r.stack = x.stackFrom(in.StackTop())
 	return r
+}
+
+// stackFrom returns the stack of a line that is called from one of the module's frames, without the framework's lines.
+func (x *Map) stackFrom(at hlo.Location, frameID int) *Frame {
+	stack, known := x.stacks[frameID]
+	if !known && frameID > 0 {
+		stack = x.stackFrom(x.m.Frame(frameID))
+		x.stacks[frameID] = stack
+	}
+	if at.Owner() == hlo.Framework {
+		return stack
+	}
+	return x.index.push(stack, at)
 }
 
 func (x *Map) hasLine(in hlo.Instr) bool { return x.recordOf(in).stack != nil }

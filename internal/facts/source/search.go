@@ -105,6 +105,9 @@ func (s *search) operands(in hlo.Instr) witnesses {
 
 // witness returns the nearest witness on one side of an instruction, or none.
 func (x *Map) witness(in hlo.Instr, side Basis) hlo.Instr {
+	if !x.hasLines() {
+		return hlo.Instr{} // each search would go its whole way to find that out
+	}
 	s := &search{Map: x, one: true}
 	if side == FromUser {
 		return s.users(in).first()

@@ -52,9 +52,10 @@ type Profile struct {
 	hosts       []*host
 	diagnostics diag.List
 	parser      hlo.Parser
-	totals      map[string]total // by the programs' name
-	ranked      []string         // those names, the longest running first
-	remarks     diag.List        // the profiler's own
+	totals      map[string]total      // by the programs' name
+	ranked      []string              // those names, the longest running first
+	anonymous   map[string]*anonymous // by the devices that it is summed over
+	remarks     diag.List             // the profiler's own
 }
 
 // host is one file. Each process numbers its programs for itself.
@@ -71,7 +72,7 @@ type device struct {
 	backend   filename.Backend
 	usages    map[int32]*usage   // by op
 	ops       map[uint64][]int32 // by program
-	anonymous []int32            // the ops that name no program
+	anonymous []kernelTime       // the ops that name no program
 	runs      map[uint64]int     // by program, where runs are numbered
 }
 
@@ -80,7 +81,7 @@ func newDevice(recorded xplane.Device, ops []xplane.Op) device {
 	for _, index := range slices.Sorted(maps.Keys(d.usages)) {
 		switch op := ops[index]; {
 		case !op.HasProgram:
-			d.anonymous = append(d.anonymous, index)
+			d.anonymous = append(d.anonymous, kernelTime{nameOf(op), d.usages[index].seconds()})
 		case op.Owner == xplane.ByID:
 			d.ops[op.Program] = append(d.ops[op.Program], index)
 		}
@@ -119,7 +120,7 @@ func Open(ctx context.Context, path string) (*Profile, error) {
 
 // Read reads the files of one recording, one for each host.
 func Read(files []*dump.File) (*Profile, error) {
-	p := &Profile{}
+	p := &Profile{anonymous: map[string]*anonymous{}}
 	for _, file := range files {
 		data, err := file.Bytes()
 		if err == nil {

@@ -129,15 +129,20 @@ const named = 3
 
 // largest names those that took longest, of a count in all.
 func largest(seconds map[string]float64, count int) string {
-	names := slices.SortedFunc(maps.Keys(seconds), func(a, b string) int {
-		return cmp.Or(cmp.Compare(seconds[b], seconds[a]), cmp.Compare(a, b))
-	})
 	var parts []string
-	for _, name := range names[:min(named, len(names))] {
+	for _, name := range longest(seconds) {
 		parts = append(parts, fmt.Sprintf("%.60s (%s)", name, duration(seconds[name])))
 	}
 	if count > named {
 		parts = append(parts, fmt.Sprintf("and %d more", count-named))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// longest returns the names that a message has room for.
+func longest(seconds map[string]float64) []string {
+	names := slices.SortedFunc(maps.Keys(seconds), func(a, b string) int {
+		return cmp.Or(cmp.Compare(seconds[b], seconds[a]), cmp.Compare(a, b))
+	})
+	return names[:min(named, len(names))]
 }

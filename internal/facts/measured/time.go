@@ -1,9 +1,7 @@
 package measured
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
@@ -36,10 +34,12 @@ func (t *Time) Of(in hlo.Instr) float64 { return t.seconds[in.ID()] }
 type tally struct {
 	Time
 	module    *hlo.Module
-	unmatched map[string]float64
-	runs      []int // on each device that tells
-	own       total // all its events, matched or not
-	numbered  bool  // its events say which run they are of
+	unmatched map[string]float64 // its own events that name none of its instructions
+	ranOn     []*device
+	anonymous *anonymous // on those devices
+	runs      []int      // on each device that tells
+	own       total      // all its events, matched or not
+	numbered  bool       // its events say which run they are of
 	lacksEnds bool
 	cutOff    int
 	otherID   bool
@@ -60,24 +60,26 @@ func (p *Profile) Time(m *hlo.Module, ids ...int) (*Time, error) {
 		}
 		isEmbedded = isEmbedded || len(twins) > 0
 		t.otherID = t.otherID || len(twins) > 1
-		for _, d := range h.devices {
-			t.addDevice(h.ops, d, twins)
+		for k := range h.devices {
+			t.addDevice(h.ops, &h.devices[k], twins)
 		}
 	}
 	if t.Devices == 0 {
 		return nil, p.notRun(m, isEmbedded)
 	}
+	t.anonymous = p.anonymousOn(t.ranOn)
 	t.average()
 	t.findWithin()
 	t.Diagnostics = slices.Concat(p.diagnostics, p.remarks, t.caveats(p))
 	return &t.Time, nil
 }
 
-func (t *tally) addDevice(ops []xplane.Op, d device, twins []twin) {
+func (t *tally) addDevice(ops []xplane.Op, d *device, twins []twin) {
 	if !slices.ContainsFunc(twins, func(one twin) bool { return len(d.ops[one.ID]) > 0 }) {
 		return
 	}
 	t.Devices++
+	t.ranOn = append(t.ranOn, d)
 	runs := 0
 	for _, twin := range twins {
 		byInstruction := map[int][]*usage{}
@@ -87,7 +89,8 @@ func (t *tally) addDevice(ops []xplane.Op, d device, twins []twin) {
 			t.own.events += u.events
 			id, matched := twin.ids[ops[index].Name]
 			if !matched {
-				t.addUnmatched(ops[index], u)
+				t.unmatched[nameOf(ops[index])] += u.seconds()
+				t.Unmatched += u.seconds()
 				continue
 			}
 			byInstruction[id] = append(byInstruction[id], u)
@@ -101,14 +104,6 @@ func (t *tally) addDevice(ops []xplane.Op, d device, twins []twin) {
 	if runs > 0 {
 		t.runs = append(t.runs, runs)
 	}
-	for _, index := range d.anonymous {
-		t.addUnmatched(ops[index], d.usages[index])
-	}
-}
-
-func (t *tally) addUnmatched(op xplane.Op, u *usage) {
-	t.unmatched[cmp.Or(op.Name, op.Kernel, "unnamed events")] += u.seconds()
-	t.Unmatched += u.seconds()
 }
 
 func (t *tally) average() {
@@ -117,10 +112,7 @@ func (t *tally) average() {
 		t.seconds[id] /= devices
 		t.Seconds += t.seconds[id]
 	}
-	for name := range t.unmatched {
-		t.unmatched[name] /= devices
-	}
-	t.Unmatched /= devices
+	t.Unmatched = (t.Unmatched + t.anonymous.seconds) / devices
 	t.Runs = commonest(t.runs)
 	// Older versions do not say on which CPU device an op ran, so each run is there once for each of them.
 	if sharing := int(max(t.module.Partitions(), 1) * max(t.module.Replicas(), 1)); t.lacksEnds && !t.numbered && t.Devices == 1 && sharing > 1 {
@@ -160,20 +152,6 @@ func (t *tally) caveats(p *Profile) []diag.Diagnostic {
 		caveats = append(caveats, diag.Notef(CodeOtherRuns, "other programs also ran during the profile: %s", others))
 	}
 	return caveats
-}
-
-func (t *tally) unmatchedTime() diag.Diagnostic {
-	const noteworthy = 0.05
-	d := diag.Notef(CodeUnmatchedTime, "%s on these devices belongs to no instruction of %s: %s", duration(t.Unmatched), t.module.Name, largest(t.unmatched, len(t.unmatched)))
-	if t.Unmatched > noteworthy*t.Seconds {
-		d.Severity = diag.Warning
-	}
-	for name := range t.unmatched {
-		if strings.HasPrefix(name, "command_buffer") {
-			return d.WithHint("Kernels in a CUDA or HIP graph do not name their instruction; turn graphs off with --xla_gpu_enable_command_buffer=")
-		}
-	}
-	return d
 }
 
 func duration(seconds float64) string { return humanize.SIWithDigits(seconds, 1, "s") }

@@ -109,15 +109,24 @@ func (c *Catalogue) String() string {
 // Find returns the sightings of a name, in either spelling, on a backend.
 // The unknown backend stands for all of them.
 func (c *Catalogue) Find(name string, backend filename.Backend) []Sighting {
-	name = filename.Spell(name)
-	at, _ := slices.BinarySearchFunc(c.rows, name, func(s Sighting, name string) int { return cmp.Compare(s.Name, name) })
 	var found []Sighting
-	for ; at < len(c.rows) && c.rows[at].Name == name; at++ {
-		if c.rows[at].isOn(backend) {
-			found = append(found, c.rows[at])
+	for _, s := range c.named(name) {
+		if s.isOn(backend) {
+			found = append(found, s)
 		}
 	}
 	return found
+}
+
+// named returns the catalogue's own rows for a name. It copies none, as each line of a log asks.
+func (c *Catalogue) named(name string) []Sighting {
+	name = filename.Spell(name)
+	first, _ := slices.BinarySearchFunc(c.rows, name, func(s Sighting, name string) int { return cmp.Compare(s.Name, name) })
+	end := first
+	for end < len(c.rows) && c.rows[end].Name == name {
+		end++
+	}
+	return c.rows[first:end]
 }
 
 func (s *Sighting) isOn(backend filename.Backend) bool {
@@ -183,7 +192,7 @@ func (c *Catalogue) IsAlwaysFollowed(pass, pipeline string, backend filename.Bac
 func (c *Catalogue) Nesting(backend filename.Backend) pipeline.Nesting {
 	return func(name string, isPipeline bool) []pipeline.Place {
 		var own, hosted []pipeline.Place
-		for _, s := range c.Find(name, filename.UnknownBackend) {
+		for _, s := range c.named(name) {
 			place := pipeline.Place{Parent: s.Parent, Host: s.Host}
 			if s.Parent == TopLevel {
 				place.Parent = ""

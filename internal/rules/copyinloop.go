@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 
 	"xladump/internal/analysis/blame"
 	"xladump/internal/hlo"
@@ -24,9 +23,10 @@ func copyInLoop(c *Compilation) []Finding {
 	p := c.Result
 	var w worst
 	copies := blame.NewCopies(p)
+	loops := copyingLoops{}
 	for in := range p.All() {
 		if in.Is(hlo.Copy) && in.ResultShape().Bytes() >= large/64 && repeats(in) {
-			if copied := copies.Explain(in); copied != nil && !copied.Fused && isAvoidable(in, copied) {
+			if copied := copies.Explain(in); copied != nil && !copied.Fused && isAvoidable(in, copied, loops.of(loopAround(in))) {
 				w.add(in, copied.Bytes)
 			}
 		}
@@ -39,11 +39,30 @@ func copyInLoop(c *Compilation) []Finding {
 }
 
 // isAvoidable leaves out prefetches, the transposing of a loop's temporaries, and all in a loop that is not the user's.
-func isAvoidable(in hlo.Instr, copied *blame.Copy) bool {
-	loop := loopAround(in)
-	if copied.Reason == blame.ChangesMemory || ownLoop(loop) {
+func isAvoidable(in hlo.Instr, copied *blame.Copy, loop copyingLoop) bool {
+	if copied.Reason == blame.ChangesMemory || loop.isOwn {
 		return false
 	}
-	isCarried := func(state hlo.Shape) bool { return state.Plain() == in.ResultShape().Plain() }
-	return copied.Reason != blame.ChangesLayout || slices.ContainsFunc(loop.Shape().Arrays(), isCarried)
+	return copied.Reason != blame.ChangesLayout || loop.carries[in.ResultShape().Plain()]
+}
+
+// copyingLoop is what the copies in one loop ask of it.
+type copyingLoop struct {
+	isOwn   bool
+	carries map[hlo.Shape]bool // without layouts
+}
+
+// copyingLoops reads each loop's shape once, as it can have thousands of arrays, and a copy of each.
+type copyingLoops map[hlo.Instr]copyingLoop
+
+func (states copyingLoops) of(loop hlo.Instr) copyingLoop {
+	state, known := states[loop]
+	if !known {
+		state = copyingLoop{ownLoop(loop), map[hlo.Shape]bool{}}
+		for _, array := range loop.Shape().Arrays() {
+			state.carries[array.Plain()] = true
+		}
+		states[loop] = state
+	}
+	return state
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 
 	"xladump/internal/diag"
@@ -112,37 +113,71 @@ func (c Compilation) reload(ctx context.Context, start Start) (*hlo.Module, erro
 	return m, err
 }
 
-// link yields the legs from a start on, with their links. Matching takes most of
-// the time, so the next leg is matched on another core before it is known to be wanted.
+// link yields the legs from a start on, with their links. Matching takes most of the
+// time, so while one leg is matched, other cores go on to legs that may not be wanted.
 func (c Compilation) link(ctx context.Context, start Start, m *hlo.Module) iter.Seq[*Leg] {
+	// Both limits bound the snapshots that are held at once.
+	const mostAtOnce, mostAhead = 3, 16
 	return func(yield func(*Leg) bool) {
-		var await func() *Leg // for the leg before this one
+		cores := make(chan struct{}, min(runtime.GOMAXPROCS(0), mostAtOnce))
+		var queue []*pending
 		for leg, ends := range c.read(ctx, start, m) {
-			earlier := await
-			await = c.beginLinks(leg, ends)
-			if earlier != nil && !yield(earlier()) {
+			cores <- struct{}{}
+			for len(queue) > 0 && (queue[0].isMatched() || len(queue) >= mostAhead) {
+				if !yield(queue[0].await(c.Index())) {
+					return
+				}
+				queue = slices.Delete(queue, 0, 1)
+			}
+			p := &pending{leg: leg, matched: make(chan struct{})}
+			queue = append(queue, p)
+			go func() {
+				p.match(ends)
+				<-cores
+			}()
+		}
+		for _, p := range queue {
+			if ctx.Err() != nil || !yield(p.await(c.Index())) {
 				return
 			}
-		}
-		if await != nil && ctx.Err() == nil {
-			yield(await())
 		}
 	}
 }
 
-// beginLinks starts to match a leg's two ends, and returns a function that waits for the whole leg.
-func (c Compilation) beginLinks(leg *Leg, ends ends) func() *Leg {
+// pending is a leg whose links are being worked out.
+type pending struct {
+	leg     *Leg
+	far     *hlo.Module // held only if the lines of merged instructions must be read from it
+	matched chan struct{}
+}
+
+func (p *pending) match(ends ends) {
+	defer close(p.matched)
 	if ends.far == nil {
-		return func() *Leg { return leg }
+		return
 	}
-	far := ends.far // so that the near one is let go as soon as it is matched
-	done := make(chan *Links, 1)
-	go func() { done <- newLinks(ends.near, ends.far, leg.Start.Forward) }()
-	return func() *Leg {
-		leg.Links = <-done
-		leg.Links.addLines(c.Index(), far)
-		return leg
+	p.leg.Links = newLinks(ends.near, ends.far, p.leg.Start.Forward)
+	if len(p.leg.Links.Merges) > 0 {
+		p.far = ends.far
 	}
+}
+
+func (p *pending) isMatched() bool {
+	select {
+	case <-p.matched:
+		return true
+	default:
+		return false
+	}
+}
+
+// await returns the whole leg. The lines are added here, since an index is for one goroutine.
+func (p *pending) await(index *source.Index) *Leg {
+	<-p.matched
+	if p.far != nil {
+		p.leg.Links.addLines(index.Map(p.far), p.far)
+	}
+	return p.leg
 }
 
 // ends are the snapshots of a leg. The last leg has no far one.

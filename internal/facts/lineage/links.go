@@ -149,12 +149,8 @@ func (x *linker) placeOfName(far hlo.Instr) int32 {
 	return x.names[far.ID()]
 }
 
-// addLines gives each merged instruction its line. It is apart from newLinks, since an index is for one goroutine.
-func (l *Links) addLines(index *source.Index, far *hlo.Module) {
-	if len(l.Merges) == 0 {
-		return
-	}
-	places := index.Map(far)
+// addLines gives each merged instruction its line.
+func (l *Links) addLines(places *source.Map, far *hlo.Module) {
 	for _, parts := range l.Merges {
 		for k, part := range parts {
 			parts[k].Line = places.Recorded(far.ByID(int(part.ID))).Detach()

@@ -45,6 +45,17 @@ func New(m *hlo.Module, o *history.Outline, at history.Point, reader *lineage.Re
 	}
 }
 
+// ReadAs returns the facts of another reading of the same snapshot, as from a proto that holds the constants which its text hides.
+func (p *Program) ReadAs(m *hlo.Module) *Program {
+	if m == p.Module {
+		return p
+	}
+	return New(m, p.Outline, p.Point, p.reader, p.index)
+}
+
+// Lines returns a function that names the line of an instruction in any snapshot of the same compilation.
+func (p *Program) Lines() func(hlo.Instr) string { return source.Lines(p.index) }
+
 // Line returns the line that an instruction is put down to.
 func (p *Program) Line(in hlo.Instr) source.Line { return p.Places().Line(in) }
 

@@ -31,7 +31,7 @@ func tooLarge(ctx context.Context, s *session.Session, sel *session.Selection) [
 			continue
 		}
 		// Only the main module is worth reading for the least that its shapes need.
-		bytes, assigned := deviceBytes(o)
+		bytes, assigned := s.DeviceBytes(o)
 		if !overCapacity(d, bytes) && (assigned || o.Files != s.Default(sel.Dump)) {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"xladump/internal/facts/buffers"
 	"xladump/internal/hlo"
 )
 
@@ -69,8 +68,8 @@ func hugeIntermediate(c *Compilation) []Finding {
 
 // heldAtPeak returns the bytes that the named instructions hold when most memory is in use, or without a buffer assignment the largest one's.
 func heldAtPeak(c *Compilation, held map[string]bool, largest float64) (bytes float64) {
-	assignment, err := buffers.Read(c.Outline)
-	if err != nil {
+	assignment := c.assignment()
+	if assignment == nil {
 		return largest
 	}
 	for _, holder := range assignment.Holders() {

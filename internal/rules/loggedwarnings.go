@@ -140,7 +140,7 @@ func overMemoryLimit(ctx context.Context, s *session.Session, sel *session.Selec
 			most    int64
 		)
 		for _, o := range w.outlines {
-			if bytes, _ := deviceBytes(o); bytes > most {
+			if bytes, _ := s.DeviceBytes(o); bytes > most {
 				largest = o
 				most = bytes
 			}
@@ -148,7 +148,7 @@ func overMemoryLimit(ctx context.Context, s *session.Session, sel *session.Selec
 		if s.FailedAllocation(largest.Files.Batch) != nil || sel.IsExplicit() && most < w.Needed/2 {
 			continue
 		}
-		f := Finding{Module: largest.Selector, Stake: Stake{Size: max(1, float64(w.Needed)/float64(max(1, w.Limit)))}, Evidence: largestAtPeak(largest)}
+		f := Finding{Module: largest.Selector, Stake: Stake{Size: max(1, float64(w.Needed)/float64(max(1, w.Limit)))}, Evidence: largestAtPeak(s, largest)}
 		f.Message = fmt.Sprintf("XLA warns that it cannot get a program under its limit of %s, only to %s (%s)", size(float64(max(0, w.Limit))), size(float64(w.Needed)), w.where())
 		if len(w.outlines) > 1 {
 			f.Message += ". That it is this module, the largest, is a guess"

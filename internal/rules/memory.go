@@ -6,7 +6,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"xladump/internal/facts/buffers"
 	"xladump/internal/format/bufferassign"
 	"xladump/internal/history"
 	"xladump/internal/session"
@@ -36,7 +35,7 @@ func outOfMemory(c *Compilation) []Finding {
 	}
 	f := Finding{Bytes: &failed.Size, Evidence: Evidence{Question: MemoryUse}}
 	f.Message = fmt.Sprintf("%s says that memory ran out, at the size of this module's %s allocation of %s bytes", failed.Log, failed.Kind, humanize.Comma(failed.Size))
-	if largest := largestValue(c.Outline, failed.Index); largest != nil {
+	if largest := largestValue(c, failed.Index); largest != nil {
 		f.Evidence.Instruction = largest.Instruction
 		f.Message += fmt.Sprintf(". At the peak, its largest value is %s (%s)", largest.Shape, size(float64(largest.Size)))
 		if p := c.Result; p != nil {
@@ -52,9 +51,9 @@ func outOfMemory(c *Compilation) []Finding {
 }
 
 // largestValue returns the largest value in an allocation that is live at the peak, or nil.
-func largestValue(o *history.Outline, allocation int) *bufferassign.Value {
-	assignment, err := buffers.Read(o)
-	if err != nil {
+func largestValue(c *Compilation, allocation int) *bufferassign.Value {
+	assignment := c.assignment()
+	if assignment == nil {
 		return nil
 	}
 	for _, holder := range assignment.Holders() {
@@ -83,7 +82,7 @@ func largeMemory(_ context.Context, s *session.Session, sel *session.Selection) 
 		return nil
 	}
 	main := s.Outline(s.Default(sel.Dump))
-	shown, ok := deviceBytes(main)
+	shown, ok := s.DeviceBytes(main)
 	if !ok {
 		return nil
 	}
@@ -95,7 +94,7 @@ func largeMemory(_ context.Context, s *session.Session, sel *session.Selection) 
 		if o == main {
 			continue
 		}
-		if bytes, _ := deviceBytes(o); bytes > most {
+		if bytes, _ := s.DeviceBytes(o); bytes > most {
 			largest = o
 			most = bytes
 		}
@@ -104,13 +103,13 @@ func largeMemory(_ context.Context, s *session.Session, sel *session.Selection) 
 		return nil
 	}
 	message := fmt.Sprintf("%s allocates %s, where %s allocates %s", largest.ShortName(), size(float64(most)), main.ShortName(), size(float64(shown)))
-	return []Finding{{Module: largest.Selector, Message: message, Bytes: &most, Stake: sizeable(), Evidence: largestAtPeak(largest)}}
+	return []Finding{{Module: largest.Selector, Message: message, Bytes: &most, Stake: sizeable(), Evidence: largestAtPeak(s, largest)}}
 }
 
 // largestAtPeak returns the evidence that is the largest value at a module's peak, if the dump shows one.
-func largestAtPeak(o *history.Outline) Evidence {
+func largestAtPeak(s *session.Session, o *history.Outline) Evidence {
 	evidence := Evidence{Question: MemoryUse}
-	assignment, err := buffers.Read(o)
+	assignment, err := s.Assignment(o)
 	if err != nil {
 		return evidence
 	}
@@ -118,12 +117,4 @@ func largestAtPeak(o *history.Outline) Evidence {
 		evidence.Instruction = holders[0].Instruction
 	}
 	return evidence
-}
-
-func deviceBytes(o *history.Outline) (bytes int64, ok bool) {
-	assignment, err := buffers.Read(o)
-	if err != nil {
-		return 0, false
-	}
-	return assignment.DeviceBytes(), true
 }

@@ -11,6 +11,7 @@ import (
 
 	"xladump/internal/diag"
 	"xladump/internal/facts"
+	"xladump/internal/facts/buffers"
 	"xladump/internal/facts/device"
 	"xladump/internal/facts/estimated"
 	"xladump/internal/facts/measured"
@@ -84,6 +85,8 @@ type Compilation struct {
 	Profile          *measured.Profile
 	// At reads another snapshot, or returns nil. Only the main module has it, as that takes time.
 	At func(history.Point) *facts.Program
+	// Assignment reads the buffer assignment. It may be nil.
+	Assignment func(*history.Outline) (*buffers.Assignment, error)
 	// Main is the totals of the dump's main module, if this is another.
 	Main *Totals
 
@@ -94,6 +97,15 @@ type Compilation struct {
 
 // latest returns the result, or else the input.
 func (c *Compilation) latest() *facts.Program { return cmp.Or(c.Result, c.Input) }
+
+// assignment returns the buffer assignment, or nil if it cannot be read.
+func (c *Compilation) assignment() *buffers.Assignment {
+	if c.Assignment == nil {
+		return nil
+	}
+	assignment, _ := c.Assignment(c.Outline) // a rule does without, and the memory command says why
+	return assignment
+}
 
 // Has reports whether the dump has what a rule needs.
 func (c *Compilation) Has(need Need) bool {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"xladump/internal/facts"
-	"xladump/internal/facts/buffers"
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/facts/estimated"
 	"xladump/internal/hlo"
@@ -51,8 +50,7 @@ func (c *Compilation) Totals() *Totals {
 
 // memory returns what XLA allocates or, where the dump does not say, the least that the program can need.
 func (c *Compilation) memory() float64 {
-	assignment, err := buffers.Read(c.Outline)
-	if err == nil {
+	if assignment := c.assignment(); assignment != nil {
 		// The CPU's assignment leaves out constants that a fusion holds.
 		return max(float64(assignment.DeviceBytes()), constantBytes(c.latest()))
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"xladump/internal/dump"
-	"xladump/internal/facts/buffers"
 	"xladump/internal/facts/measured"
 	"xladump/internal/format/bufferassign"
 	"xladump/internal/history"
@@ -94,7 +93,7 @@ func (s *Session) findFailedAllocation(batch *dump.Batch, log *history.Log) *Fai
 
 // allocationOfSize passes over arguments, as their memory is there before the program starts.
 func (s *Session) allocationOfSize(c *dump.Compilation, least, most int64) *bufferassign.Allocation {
-	assignment, err := buffers.Read(s.Outline(c))
+	assignment, err := s.Assignment(s.Outline(c))
 	if err != nil {
 		return nil
 	}

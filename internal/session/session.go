@@ -54,6 +54,8 @@ type Session struct {
 	failedAllocations map[*dump.Batch]*FailedAllocation
 	givenDevice       *device.Device // by UseDevice
 	devices           map[*dump.Compilation]*device.Device
+	assignments       [2]readAssignment           // the latest first
+	deviceBytes       map[*history.Outline]*int64 // nil where there is no assignment
 	warnings          diag.List
 	warned            map[diag.Diagnostic]bool
 
@@ -79,6 +81,7 @@ func New(options Options) *Session {
 		defaults:          map[*dump.Dump]func() *dump.Compilation{},
 		failedAllocations: map[*dump.Batch]*FailedAllocation{},
 		devices:           map[*dump.Compilation]*device.Device{},
+		deviceBytes:       map[*history.Outline]*int64{},
 		warned:            map[diag.Diagnostic]bool{},
 		began:             time.Now(),
 		archives:          map[string]cache.Stamp{},

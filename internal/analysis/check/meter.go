@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"xladump/internal/facts"
-	"xladump/internal/facts/buffers"
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/history"
 	"xladump/internal/hlo"
@@ -71,7 +70,7 @@ func (m *meter) memory() (amount, error) {
 	if m.outline.Outcome == history.CacheHit {
 		return amount{}, errors.New("the module came from the compilation cache, which keeps no buffer assignment; " + captureAgain(m.outline))
 	}
-	totals, err := buffers.Read(m.outline)
+	totals, err := m.s.Assignment(m.outline)
 	if err != nil {
 		return amount{}, err
 	}

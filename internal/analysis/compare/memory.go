@@ -30,8 +30,8 @@ type MemoryLine struct {
 
 // memoryChange returns nil if the device's memory is the same, or is not known on a side.
 func memoryChange(ctx context.Context, s *session.Session, a, b Side) (*MemoryChange, error) {
-	x, errA := buffers.Read(a.Outline)
-	y, errB := buffers.Read(b.Outline)
+	x, errA := s.Assignment(a.Outline)
+	y, errB := s.Assignment(b.Outline)
 	if errA != nil || errB != nil {
 		return nil, ctx.Err() // the figures already have a note that says why
 	}

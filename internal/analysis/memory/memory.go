@@ -123,7 +123,7 @@ func (r *Report) AtLeast() int64 {
 
 // Analyse returns as much as the dump can tell. Its notes say what is left out.
 func Analyse(ctx context.Context, s *session.Session, o *history.Outline, options Options) (*Report, error) {
-	a, err := buffers.Read(o)
+	a, err := s.Assignment(o)
 	if diag.CodeOf(err) == buffers.NoAssignment {
 		return fromShapes(ctx, s, o, options, err)
 	}
@@ -171,7 +171,7 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 func newReport(o *history.Outline, a *buffers.Assignment) *Report {
 	report := &Report{
 		Identity: o.Identity, Total: new(a.Total()), Device: new(a.DeviceBytes()), Host: new(a.HostBytes()), Confirmed: a.Confirmed,
-		Kinds: shares(a.Allocations), PeakBytes: a.PeakBytes, Live: a.Live, Notes: a.Notes,
+		Kinds: shares(a.Allocations), PeakBytes: a.PeakBytes, Live: a.Live, Notes: slices.Clone(a.Notes),
 	}
 	bySpace := map[int][]*bufferassign.Allocation{}
 	for _, allocation := range a.Allocations {

@@ -137,7 +137,7 @@ func (r *Report) Readable() bool {
 
 // examine reads what the rules need. The user cannot change JAX's helpers, so of those it reads nothing.
 func examine(ctx context.Context, s *session.Session, o *history.Outline, isMain bool) (*rules.Compilation, error) {
-	c := &rules.Compilation{Outline: o}
+	c := &rules.Compilation{Outline: o, Assignment: s.Assignment}
 	if isMain || reruns(o) && !o.Files.IsHelper() {
 		v, err := s.Verdicts(ctx, o)
 		if err != nil {

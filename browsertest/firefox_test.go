@@ -118,4 +118,8 @@ func TestFirefox(t *testing.T) {
 	f.call("WebDriver:Back", struct{}{})
 	f.waitFor("return document.title", "Cost · jit_train_step")
 	f.waitFor(`return "errors: [" + errors + "]"`, "errors: []")
+
+	f.call("WebDriver:Navigate", map[string]string{"url": report(t, dumps+"h100-train") + "#tab=collectives"})
+	f.waitFor(`return "drawn: " + ($("#schedule .work .busy")?.getBBox().width > 300)`, "drawn: true")
+	f.waitFor(`$$(".zooms button").at(-1).click(); return $(".told").innerText`, "keeps the device waiting")
 }

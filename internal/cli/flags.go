@@ -51,7 +51,10 @@ func commonAdvice() diag.Advice {
 }
 
 func flagNames() view.FlagNames {
-	return view.FlagNames{All: "--all", Computation: "--computation", JSON: "--json", Metadata: "--metadata", Module: "-m", Run: "--run"}
+	return view.FlagNames{
+		All: "--all", Computation: "--computation", Device: "--device", JSON: "--json",
+		Metadata: "--metadata", Module: "-m", Profile: "--profile", Run: "--run",
+	}
 }
 
 func (g *globals) stepFlag(c *cobra.Command, step *string) {

@@ -31,10 +31,12 @@ func reportCommand(g *globals) *cobra.Command {
 		Use:   "report [DIR]",
 		Short: "Write the whole compilation as one HTML file",
 		Long: `Write one page that works offline: the summary's findings, each pass's diff, the program at any step,
-every instruction's history, a flame graph of the cost, collectives, memory, fusions and recompilations.
+every instruction's history, a flame graph of the cost, a timeline of the collectives, memory, fusions
+and recompilations.
 It covers all modules unless -m names one. It stays under 25 MB, and says what it left out.`,
 		Example: `  xladump report /tmp/dump -o report.html
   xladump report /tmp/dump --profile /tmp/trace
+  xladump report /tmp/dump --device h100
   xladump report new-dump --baseline old-dump -o regression.html`,
 		Args: between(0, 1),
 		RunE: g.run(advice, func(ctx context.Context, c *call) error {
@@ -77,7 +79,7 @@ func (f *reportFlags) options(ctx context.Context, c *call, sel *session.Selecti
 	options = page.Options{
 		Commands: f.commands(c, sel.Path),
 		Argument: asArgument,
-		Evidence: evidenceCommand(sel.Dump),
+		Evidence: c.evidenceCommand(sel.Dump),
 		View:     view.Options{Flags: flagNames(), Wording: func(d diag.Diagnostic) string { return c.completed(c.advice.On(d).Error()) }},
 	}
 	options.Profile = c.session.Profile(sel.Dump)
@@ -89,35 +91,38 @@ func (f *reportFlags) options(ctx context.Context, c *call, sel *session.Selecti
 
 // commands returns the words of the commands that the page offers, with those of this call's flags that each needs.
 func (f *reportFlags) commands(c *call, path string) page.Commands {
-	given := func(name string) []string {
-		if flag := c.command.Flags().Lookup(name); flag.Changed {
-			return []string{"--" + name, flag.Value.String()}
-		}
-		return nil
-	}
 	line := func(words ...string) []string {
-		return slices.Concat([]string{"xladump"}, words, given("max-unpacked"))
+		return slices.Concat([]string{"xladump"}, words, c.given("max-unpacked"))
 	}
 	inModule := func(words ...string) []string { return line(append(words, "-m", page.ModuleBlank)...) }
+	onDevice := func(words ...string) []string { return append(inModule(words...), c.given("device")...) }
 	const dir, step, name = page.DumpBlank, page.StepBlank, page.NameBlank
 	return page.Commands{
 		page.ShowBlame:        inModule("blame", dir, "--name", name, "--step", step),
-		page.ShowCollectives:  inModule("collectives", dir, "--step", step, "--all"),
-		page.ShowComparison:   line("compare", asArgument(f.baseline), asArgument(path), "--all"),
+		page.ShowCollectives:  onDevice("collectives", dir, "--step", step, "--all"),
+		page.ShowComparison:   append(line("compare", asArgument(f.baseline), asArgument(path), "--all"), c.given("device")...),
 		page.ShowCompilations: line("ls", asArgument(path), "--all"),
 		page.ShowComputation:  inModule("show", step, dir, "--computation", name),
-		page.ShowCost:         append(inModule("cost", dir, "--step", step, "--all"), given("profile")...),
+		page.ShowCost:         append(onDevice("cost", dir, "--step", step, "--all"), c.given("profile")...),
 		page.ShowDiff:         inModule("diff", step, dir, "--all"),
-		page.ShowFindings:     append(line("summary", asArgument(path), "--all"), given("profile")...),
+		page.ShowFindings:     slices.Concat(line("summary", asArgument(path), "--all"), c.given("profile"), c.given("device")),
 		page.ShowFusions:      inModule("fusions", dir, "--step", step, "--all"),
 		page.ShowGraph:        inModule("graph", dir, "--around", name, "--step", step),
-		page.ShowMemory:       inModule("memory", dir, "--all"),
-		page.ShowMemoryByLine: inModule("memory", dir, "--by", "line", "--all"),
-		page.ShowRecompiles:   append(line("recompiles", asArgument(path), "--all"), given("module")...),
-		page.ShowSharing:      inModule("memory", dir, "--sharing", "--all"),
+		page.ShowMemory:       onDevice("memory", dir, "--all"),
+		page.ShowMemoryByLine: onDevice("memory", dir, "--by", "line", "--all"),
+		page.ShowRecompiles:   append(line("recompiles", asArgument(path), "--all"), c.given("module")...),
+		page.ShowSharing:      onDevice("memory", dir, "--sharing", "--all"),
 		page.ShowSnapshot:     inModule("show", step, dir),
-		page.WriteReport:      inModule("report", dir, "-o", "module.html"),
+		page.WriteReport:      onDevice("report", dir, "-o", "module.html"),
 	}
+}
+
+// given returns the words that pass a flag of this call on to another command, if it was given.
+func (c *call) given(name string) []string {
+	if flag := c.command.Flags().Lookup(name); flag.Changed {
+		return []string{"--" + name, flag.Value.String()}
+	}
+	return nil
 }
 
 func (f *reportFlags) write(c *call, document *html.Document) error {

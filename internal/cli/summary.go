@@ -36,7 +36,7 @@ command that shows it. Minor findings are listed only with --all.
 			if err != nil {
 				return err
 			}
-			report, err := summary.Analyse(ctx, c.session, sel, summary.Options{Limit: rows.most(c.json), Minor: rows.all, Command: evidenceCommand(sel.Dump)})
+			report, err := summary.Analyse(ctx, c.session, sel, summary.Options{Limit: rows.most(c.json), Minor: rows.all, Command: c.evidenceCommand(sel.Dump)})
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ command that shows it. Minor findings are listed only with --all.
 }
 
 // evidenceCommand returns the function that gives the arguments which show a finding's evidence in a dump.
-func evidenceCommand(d *dump.Dump) func(string, rules.Evidence) []string {
+func (c *call) evidenceCommand(d *dump.Dump) func(string, rules.Evidence) []string {
 	return func(module string, e rules.Evidence) []string {
 		args := []string{string(e.Question), asArgument(d.Path)}
 		if len(d.Compilations) > 1 {
@@ -68,6 +68,9 @@ func evidenceCommand(d *dump.Dump) func(string, rules.Evidence) []string {
 		}
 		if e.InInput && e.Question == rules.Blame {
 			args = append(args, "--step", "input")
+		}
+		if e.Question == rules.Cost || e.Question == rules.Collectives || e.Question == rules.MemoryUse {
+			args = append(args, c.given("device")...)
 		}
 		return args
 	}

@@ -17,24 +17,46 @@ func (w *Writer) Collectives(r *collective.Report) {
 		w.line(yellow("  The program is not yet split over its %d devices, so only the collectives that it spells out are here.", r.UnsplitDevices))
 	}
 	if len(r.Repeats) > 0 {
+		w.sentInAll(r)
+		w.schedule(r)
+		w.nextTable("By mesh axis")
 		w.sentByAxes(r)
-		w.Gap()
+		w.nextTable("By collective, with those that differ only in name in one row")
 		w.repeats(r)
 	}
 	w.Notes(r.Notes)
 }
 
-func (w *Writer) sentByAxes(r *collective.Report) {
+func (w *Writer) sentInAll(r *collective.Report) {
+	if w.Page {
+		w.collectivesAtAGlance(r)
+	} else {
+		w.sentInWords(r)
+	}
+	if !r.Exact {
+		w.line(yellow("  Not exact: see the notes below."))
+	}
+}
+
+func (w *Writer) sentInWords(r *collective.Report) {
 	total := join(plain("  Each device sends "), bold("%s", volume(r.SentBytes)), plain(" in one run"))
 	if r.Mesh != "" {
 		total = join(total, plain(", on a mesh of %s", r.Mesh))
 	}
 	w.line(total, plain("."))
 	w.overlap(r)
-	if !r.Exact {
-		w.line(yellow("  Not exact: see the notes below."))
+}
+
+// nextTable begins a table that needs a heading only on a page, where other things stand between the tables.
+func (w *Writer) nextTable(heading string) {
+	if w.Page {
+		w.heading("%s", heading)
+	} else {
+		w.Gap()
 	}
-	w.Gap()
+}
+
+func (w *Writer) sentByAxes(r *collective.Report) {
 	sent := func(a collective.AxisTotal) float64 { return a.SentBytes }
 	timed := r.Device != nil
 	exposed := func(a collective.AxisTotal) float64 { return a.Timing.Span().Exposed }

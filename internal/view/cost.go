@@ -10,24 +10,24 @@ import (
 	"xladump/internal/support/phrase"
 )
 
-// Cost shows a module's totals, its phases if it has a backward pass, and the largest rows. flame may be nil.
+// Cost shows a module's totals, its phases if it has a backward pass, and the largest rows. flames may be nil.
 // whole shows every frame of a stack.
-func (w *Writer) Cost(r *cost.Report, flame *Flame, whole bool) {
+func (w *Writer) Cost(r *cost.Report, flames Flames, whole bool) {
 	w.title(moduleTitle(r.Identity), plain(": one run on %s, at: %s", whoseFigures(r.UnsplitDevices), r.At))
 	w.costTotals(r)
-	if flame != nil {
-		w.Draw(Block{Kind: FlameView, Flame: flame})
+	if flames != nil {
+		w.Draw(Block{Kind: FlameView, Flames: flames})
 	}
 	if r.Phases != nil && r.By != query.ByPhase {
 		w.Gap()
-		w.table(costRows(r, query.ByPhase, r.Phases))
+		w.table(w.costRows(r, query.ByPhase, r.Phases))
 	}
 	if len(r.Rows) > 0 {
 		w.Gap()
 		if r.Tree != nil {
-			w.table(tabulateTree(r.Tree, whole, costColumns(r)...))
+			w.table(tabulateTree(r.Tree, whole, w.costColumns(r)...))
 		} else {
-			w.table(costRows(r, r.By, r.Rows))
+			w.table(w.costRows(r, r.By, r.Rows))
 		}
 		w.omitted("  ", r.RowsLeftOut, "rows")
 	}
@@ -39,7 +39,7 @@ func (w *Writer) Cost(r *cost.Report, flame *Flame, whole bool) {
 }
 
 // costColumns are the figures of a row, whatever its key. With a profile or an estimate, shares are of the time alone.
-func costColumns(r *cost.Report) []column[cost.Row] {
+func (w *Writer) costColumns(r *cost.Report) []column[cost.Row] {
 	timed := r.Measured != nil
 	counted := !timed && r.Device == nil
 	sends := !timed && r.SentBytes > 0
@@ -49,7 +49,7 @@ func costColumns(r *cost.Report) []column[cost.Row] {
 	bytes := func(row cost.Row) float64 { return row.Bytes }
 	sent := func(row cost.Row) float64 { return row.SentBytes }
 	measurement := []column[cost.Row]{
-		amounts("time", cost.Row.Time, elapsed).when(timed),
+		amounts(w.measuredTitle(), cost.Row.Time, elapsed).when(timed),
 		shares(cost.Row.Time, r.Time()).when(timed),
 	}
 	return slices.Concat(measurement, estimateColumns(r), []column[cost.Row]{
@@ -65,10 +65,10 @@ func costColumns(r *cost.Report) []column[cost.Row] {
 	})
 }
 
-func costRows(r *cost.Report, by query.By, rows []cost.Row) *Table {
+func (w *Writer) costRows(r *cost.Report, by query.By, rows []cost.Row) *Table {
 	key := left(string(by), func(row cost.Row) Text { return code(row.Key).about(row.Instruction) })
 	line := left("source", func(row cost.Row) Text { return sourceLine(row.Source, row.Inference) }).when(by == query.ByInstruction)
-	return tabulate(rows, slices.Concat([]column[cost.Row]{key}, costColumns(r), []column[cost.Row]{line})...)
+	return tabulate(rows, slices.Concat([]column[cost.Row]{key}, w.costColumns(r), []column[cost.Row]{line})...)
 }
 
 func (w *Writer) matmuls(r *cost.Report) {
@@ -81,6 +81,14 @@ func (w *Writer) matmuls(r *cost.Report) {
 		amounts("FLOPs", flops, quantity),
 		shares(flops, r.FLOPs),
 	))
+}
+
+// measuredTitle names the time from a profile. On a page it stands beside more estimates than in a terminal.
+func (w *Writer) measuredTitle() string {
+	if w.Page {
+		return "measured"
+	}
+	return "time"
 }
 
 func (w *Writer) costTotals(r *cost.Report) {
@@ -98,12 +106,15 @@ func (w *Writer) costTotals(r *cost.Report) {
 		t.add(words("sent"), figure(r.SentBytes, volume).in(Bold), words("to other devices"))
 	}
 	if r.Measured != nil {
-		t.add(words("time"), figure(r.Seconds, elapsed).in(Bold), words(describeTime(r.Measured)))
+		t.add(words(w.measuredTitle()), figure(r.Seconds, elapsed).in(Bold), words(describeTime(r.Measured)))
 		if r.UnmatchedSeconds > 0 {
 			t.add(words("other"), figure(r.UnmatchedSeconds, elapsed), words("of device time that matches no instruction"))
 		}
 	}
 	addEstimate(t, r.Estimated)
+	if w.Page && r.Device == nil && r.Measured == nil {
+		t.add(words("one run"), dim("not timed"), words(w.whyUntimed(r.Estimated)))
+	}
 	w.Draw(Block{Kind: Figures, Table: t})
 	switch {
 	case r.AsXLA:

@@ -16,6 +16,15 @@ func estimateInBrief(e cost.Estimated) string {
 	return text
 }
 
+// whyUntimed says why a page has no seconds, and the two ways to get some.
+func (w *Writer) whyUntimed(e cost.Estimated) string {
+	measure := "For measured time, give " + w.Flags.Profile + "."
+	if e.WhyNone == nil {
+		return measure
+	}
+	return w.Wording(*e.WhyNone) + " " + measure
+}
+
 func addEstimate(t *Table, e cost.Estimated) {
 	if e.Device == nil {
 		return

@@ -1,94 +1,138 @@
 package view
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"xladump/internal/analysis/cost"
 	"xladump/internal/query"
 	"xladump/internal/support/phrase"
 )
 
-// Flame is a scope or a source line, with all the work in it.
-type Flame struct {
-	Name        string   `json:"name"`
-	Values      work     `json:"values"`
-	Instruction string   `json:"instruction,omitempty"` // of its heaviest sample
-	Below       []*Flame `json:"below,omitempty"`
+// Flames is the same work, nested in each way that tells something. The first is the one to open with.
+type Flames []Nesting
+
+// Nesting is one flame graph.
+type Nesting struct {
+	By   query.By `json:"by"`
+	Root *Flame   `json:"root"`
 }
 
-// work is the figures that a flame graph can show: FLOPs, bytes, bytes sent and seconds.
-type work [4]float64
+// Flame is a frame of a stack, a scope or a source line, with all the work in it.
+type Flame struct {
+	Name   string       `json:"name"`
+	Values cost.Amounts `json:"values"`
+	// Instructions has for each figure the kernel that adds most to it here, or "".
+	Instructions [len(cost.Amounts{})]string `json:"instructions"`
+	Below        []*Flame                    `json:"below,omitempty"`
 
-func workOf(s cost.Sample) work { return work{s.FLOPs, s.Bytes, s.SentBytes, s.Seconds} }
-
-func (a work) plus(b work) work {
-	for k := range a {
-		a[k] += b[k]
-	}
-	return a
+	most   cost.Amounts // that those add
+	latest cost.Part    // the sum so far of the kernel that is being credited
 }
 
 // weight is the largest share of a total, so that no figure hides behind another.
-func (a work) weight(total work) float64 {
+func weight(part, total cost.Amounts) float64 {
 	most := 0.0
 	for k, whole := range total {
 		if whole > 0 {
-			most = max(most, a[k]/whole)
+			most = max(most, part[k]/whole)
 		}
 	}
 	return most
 }
 
-// NewFlame nests samples by their stacks, and keeps about the heaviest n frames.
-func NewFlame(samples []cost.Sample, n int) *Flame {
-	var total work
-	for _, s := range samples {
-		total = total.plus(workOf(s))
+// credit takes the parts of one kernel after another.
+func (f *Flame) credit(part cost.Part) {
+	if part.ID == f.latest.ID {
+		part.Amounts = part.Amounts.Plus(f.latest.Amounts)
 	}
-	// The heaviest sample of each frame is then the first to reach it.
-	samples = slices.SortedStableFunc(slices.Values(samples), func(a, b cost.Sample) int {
-		return cmp.Compare(workOf(b).weight(total), workOf(a).weight(total))
+	f.latest = part
+	for k, amount := range part.Amounts {
+		if amount > f.most[k] {
+			f.most[k] = amount
+			f.Instructions[k] = part.Kernel
+		}
+	}
+}
+
+// nest returns all the frames of some samples, with their sums and their largest kernels.
+func nest(samples []cost.Sample, path func(cost.Sample) []string) *query.Node[Flame] {
+	type placed struct {
+		cost.Sample
+		frames []*Flame
+	}
+	type placedPart struct {
+		*cost.Part
+		in *placed
+	}
+	all := make([]*placed, len(samples))
+	var parts []placedPart
+	for k, s := range samples {
+		all[k] = &placed{Sample: s}
+		for j := range s.Parts {
+			parts = append(parts, placedPart{&s.Parts[j], all[k]})
+		}
+	}
+	root := query.Nest(all, func(p *placed) []string { return shallow(path(p.Sample)) }, func(f *Flame, p *placed) {
+		f.Values = f.Values.Plus(p.Amounts())
+		p.frames = append(p.frames, f)
 	})
-	root := query.Nest(samples, framesOf, func(f *Flame, s cost.Sample) {
-		f.Values = f.Values.plus(workOf(s))
-		f.Instruction = cmp.Or(f.Instruction, s.Instruction)
-	})
+	slices.SortStableFunc(parts, func(a, b placedPart) int { return a.ID - b.ID })
+	for _, part := range parts {
+		for _, f := range part.in.frames {
+			f.credit(*part.Part)
+		}
+	}
+	return root
+}
+
+// NewFlames nests samples by stack and by scope, and keeps about the heaviest n frames of each.
+// Where the dump has no callers, stacks would only repeat the table of lines.
+func NewFlames(samples []cost.Sample, n int) Flames {
+	byScope := Nesting{query.ByScope, newFlame(samples, n, func(s cost.Sample) []string { return append(strings.Split(s.Scope, "/"), s.Line) })}
+	if !slices.ContainsFunc(samples, func(s cost.Sample) bool { return len(s.Path) > 1 }) {
+		return Flames{byScope}
+	}
+	return Flames{{query.ByStack, newFlame(samples, n, func(s cost.Sample) []string { return s.Path })}, byScope}
+}
+
+func newFlame(samples []cost.Sample, n int, path func(cost.Sample) []string) *Flame {
+	root := nest(samples, path)
 	root.Name = "the whole program"
+	total := root.Value.Values
 
 	var weights []float64
 	for node := range root.All() {
-		weights = append(weights, node.Value.Values.weight(total))
+		weights = append(weights, weight(node.Value.Values, total))
 	}
 	slices.Sort(weights)
 	tooLight := -1.0
 	if len(weights) > n {
 		tooLight = weights[len(weights)-n-1]
 	}
-	return flameOf(root, func(w work) bool { return w.weight(total) > tooLight })
+	return flameOf(root, func(a cost.Amounts) bool { return weight(a, total) > tooLight })
 }
 
-// framesOf returns a sample's outer frames, and then its innermost.
-func framesOf(s cost.Sample) []string {
+// shallow keeps the outer frames of a long path, and its innermost.
+func shallow(path []string) []string {
 	const deepest = 40
-	var names []string
-	for _, frame := range slices.Backward(s.Stack[1:]) {
-		names = append(names, frame.Function)
+	if len(path) <= deepest {
+		return path
 	}
-	return append(names[:min(len(names), deepest)], s.Stack[0].Function)
+	return slices.Concat(path[:deepest-2], []string{"…"}, path[len(path)-1:])
 }
 
 // flameOf gives each frame one more below it for those that are not kept, so that the sums stay whole.
-func flameOf(node *query.Node[Flame], keep func(work) bool) *Flame {
+func flameOf(node *query.Node[Flame], keep func(cost.Amounts) bool) *Flame {
 	const longestName = 300
 	f := node.Value
 	f.Name = clip(node.Name, longestName)
-	var rest work
+	var rest cost.Amounts
 	for _, child := range node.Children {
 		if keep(child.Value.Values) {
 			f.Below = append(f.Below, flameOf(child, keep))
 		} else {
-			rest = rest.plus(child.Value.Values)
+			rest = rest.Plus(child.Value.Values)
 		}
 	}
 	if n := len(node.Children) - len(f.Below); n > 0 {

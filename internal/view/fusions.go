@@ -13,6 +13,9 @@ import (
 // Fusions shows what was fused, what was not, and what is computed twice.
 func (w *Writer) Fusions(r *fusion.Report) {
 	w.title(moduleTitle(r.Identity), plain(": %s with %s at: %s", phrase.Plural(r.Counts.Fusions, "fusion"), phrase.Plural(r.Fused, "instruction"), r.At))
+	if w.Page {
+		w.fusionsAtAGlance(r)
+	}
 	if len(r.Fusions) > 0 {
 		w.fused(r)
 	}
@@ -44,6 +47,8 @@ func (w *Writer) fused(r *fusion.Report) {
 		shares(func(f row) float64 { return f.Moved }, r.Bytes),
 		amounts("runs", func(f row) float64 { return f.Executions }, quantity),
 		left("name", func(f row) Text { return instruction(f.Name) }),
+		left("kind", func(f row) Text { return words(f.Kind) }).when(w.Page),
+		amounts("instructions", func(f row) int { return f.Instructions }, number).when(w.Page),
 		left("main operations", func(f row) Text { return words(mainOperations(f)) }),
 		left("source", func(f row) Text { return code(firstOf(f.Sources)) }),
 	))

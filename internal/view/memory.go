@@ -6,7 +6,6 @@ import (
 
 	"xladump/internal/analysis/memory"
 	"xladump/internal/facts/lineage"
-	"xladump/internal/format/bufferassign"
 	"xladump/internal/hlo"
 )
 
@@ -60,19 +59,19 @@ func (w *Writer) MemoryTotals(r *memory.Report) {
 		left("", spaceName),
 		amounts("total", func(s memory.Space) int64 { return s.Bytes }, Size),
 	}
-	titles := map[bufferassign.Kind]string{
-		bufferassign.Parameter: "parameters", bufferassign.Output: "outputs", bufferassign.Constant: "constants",
-		bufferassign.Temporary: "temporaries", bufferassign.ThreadLocal: "thread-local",
-	}
 	for k, share := range r.Kinds {
-		columns = append(columns, amounts(titles[share.Kind], func(s memory.Space) int64 { return s.Kinds[k].Bytes }, Size))
+		columns = append(columns, amounts(kindTitle(share.Kind), func(s memory.Space) int64 { return s.Kinds[k].Bytes }, Size))
 	}
 	w.table(tabulate(r.Spaces, columns...))
 	w.fit(r)
+	w.gauge(r)
 }
 
 func (w *Writer) fit(r *memory.Report) {
 	if r.Capacity == nil {
+		if w.Page {
+			w.line(dim("  No device's capacity is known. To see whether it fits one, name it with %s.", w.Flags.Device))
+		}
 		return
 	}
 	device := Size(*r.Capacity) + " of " + r.DeviceName
@@ -102,7 +101,7 @@ func (w *Writer) Peak(r *memory.Report) {
 	}
 	w.heading("Peak: %s live at %%%s, %d of %d in the schedule", Size(*r.PeakAssignedBytes), r.PeakAt.Instruction, r.PeakAt.Position, len(r.Live)-1)
 	const mostValues = 1000
-	chart := &Chart{Stride: (len(r.Live) + mostValues - 1) / mostValues}
+	chart := &Chart{Stride: (len(r.Live) + mostValues - 1) / mostValues, Capacity: capacityOf(r)}
 	for stretch := range slices.Chunk(r.Live, chart.Stride) {
 		chart.Bytes = append(chart.Bytes, slices.Max(stretch))
 	}

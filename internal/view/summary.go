@@ -17,11 +17,29 @@ import (
 	"xladump/internal/support/phrase"
 )
 
-// Summary shows a dump on one screen.
+// Summary shows a dump on one screen. On a page, cards stand for the main module's figures, so these come after the findings.
 func (w *Writer) Summary(r *summary.Report) {
 	w.compiled(r.Modules)
 	w.Gap()
-	w.mainModule(r)
+	w.mainTitle(r)
+	if w.Page {
+		w.summaryAtAGlance(r)
+		w.findings(r)
+		w.Notes(r.Notes)
+		w.heading("In figures")
+		w.mainFigures(r)
+		return
+	}
+	w.mainFigures(r)
+	w.findings(r)
+	w.Notes(r.Caveats)
+	if len(r.Lacks) > 0 {
+		w.Gap()
+		w.paragraph("", dim("Not all was checked, for want of %s; %s says what.", english.WordSeries(r.Lacks, "and"), w.Flags.JSON))
+	}
+}
+
+func (w *Writer) findings(r *summary.Report) {
 	if len(r.Findings) == 0 {
 		w.heading("Nothing stands out in what this dump shows.")
 	} else {
@@ -34,11 +52,6 @@ func (w *Writer) Summary(r *summary.Report) {
 		w.omitted("", r.Omitted+r.Minor, "findings")
 	} else {
 		w.omitted("", r.Minor, "findings, also minor ones")
-	}
-	w.Notes(r.Caveats)
-	if len(r.Lacks) > 0 {
-		w.Gap()
-		w.paragraph("", dim("Not all was checked, for want of %s; %s says what.", english.WordSeries(r.Lacks, "and"), w.Flags.JSON))
 	}
 }
 
@@ -74,7 +87,7 @@ func (w *Writer) compiled(modules []passes.Listing) {
 	w.title(title, plain(": %s", all(ends)))
 }
 
-func (w *Writer) mainModule(r *summary.Report) {
+func (w *Writer) mainTitle(r *summary.Report) {
 	main := r.Main
 	title := moduleTitle(main.Identity)
 	switch l := r.Modules[slices.IndexFunc(r.Modules, func(l passes.Listing) bool { return l.Selector == main.Selector })]; {
@@ -84,6 +97,10 @@ func (w *Writer) mainModule(r *summary.Report) {
 		title = join(title, plain(", %s", phrase.Plural(int(max(l.In, l.Out)), "instruction")))
 	}
 	w.line(title)
+}
+
+func (w *Writer) mainFigures(r *summary.Report) {
+	main := r.Main
 	t := &Table{Indent: "  "}
 	if len(main.Changes) > 0 {
 		var changes Text

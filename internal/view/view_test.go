@@ -17,7 +17,6 @@ import (
 	"xladump/internal/facts/source"
 	"xladump/internal/format/bufferassign"
 	"xladump/internal/history"
-	"xladump/internal/hlo"
 	"xladump/internal/query"
 	"xladump/internal/render/text"
 	"xladump/internal/view"
@@ -168,8 +167,7 @@ func TestATreeOfStacksFoldsChainsAndHasSubtotals(t *testing.T) {
 func TestAPrunedFlameKeepsItsSumsAndEachFiguresLargest(t *testing.T) {
 	var samples []cost.Sample
 	for k := range 100 {
-		stack := []hlo.Location{{Function: fmt.Sprint("line", k)}, {Function: fmt.Sprint("scope", k%10)}}
-		samples = append(samples, cost.Sample{Stack: stack, Figures: costmodel.Figures{FLOPs: float64(k)}})
+		samples = append(samples, cost.Sample{Line: fmt.Sprint("line", k), Scope: fmt.Sprint("scope", k%10), Figures: costmodel.Figures{FLOPs: float64(k)}})
 	}
 	samples[0].SentBytes = 1
 	var names []string
@@ -185,7 +183,7 @@ func TestAPrunedFlameKeepsItsSumsAndEachFiguresLargest(t *testing.T) {
 			t.Errorf("the parts of %s leave %v", f.Name, rest)
 		}
 	}
-	visit(view.NewFlame(samples, 20))
+	visit(view.NewFlames(samples, 20)[0].Root)
 	if len(names) > 30 || !slices.Contains(names, "line0") || !slices.Contains(names, "line99") || !slices.Contains(names, "(9 smaller parts, left out)") {
 		t.Errorf("kept %q", names)
 	}

@@ -25,6 +25,8 @@ import (
 type Options struct {
 	Step  string // as [session.Session.PointAt] reads it
 	Limit int    // of the collectives; 0 for none
+	// Timeline also lays the whole run out in time.
+	Timeline bool
 }
 
 // Report is what one device sends in one run of a module. Each list has the longest wait first, and then the most bytes.
@@ -48,6 +50,7 @@ type Report struct {
 	// Repeats sums up each set of collectives that differ only in their names, as those of unrolled layers do, under the first name.
 	Repeats        []Collective `json:"-"`
 	RepeatsLeftOut int          `json:"-"`
+	Timeline       *Timeline    `json:"-"` // nil unless it is asked for
 }
 
 // Collective is one collective operation.
@@ -114,7 +117,7 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 	for _, in := range found {
 		report.Collectives = append(report.Collectives, describe(p, in, spans.of(in), trails.Of(in)))
 	}
-	report.addTime(p, s.Device(o), found)
+	report.addTime(p, s.Device(o), found, options.Timeline)
 	report.Mesh = spans.describeMeshes()
 	report.summarise(options.Limit)
 	report.Notes.Add(slices.Concat(doubts, trails.Notes, spans.notes())...)

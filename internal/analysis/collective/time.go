@@ -30,7 +30,7 @@ func byWait(a, b estimated.Times) int {
 }
 
 // addTime says what the schedule, and then the device, make of each collective. found is in the order of the report's own.
-func (r *Report) addTime(p *facts.Program, d *device.Device, found []hlo.Instr) {
+func (r *Report) addTime(p *facts.Program, d *device.Device, found []hlo.Instr, withTimeline bool) {
 	for k, in := range found {
 		if synchronous, known := p.Schedule().Synchronous(in); known {
 			r.Collectives[k].Synchronous = &synchronous
@@ -40,6 +40,9 @@ func (r *Report) addTime(p *facts.Program, d *device.Device, found []hlo.Instr) 
 		}
 	}
 	t, err := p.Time(d)
+	if withTimeline {
+		r.Timeline = timelineOf(p, t, err)
+	}
 	if err != nil {
 		return
 	}

@@ -24,6 +24,8 @@ type Estimated struct {
 	HFU *float64 `json:"hfu"`
 	// MeasuredMFU is the same for the time of one run in a profile.
 	MeasuredMFU *float64 `json:"measured_mfu,omitempty"`
+	// WhyNone is set where an estimate was tried, and there can be none.
+	WhyNone *diag.Diagnostic `json:"-"`
 }
 
 // forecast is the estimated time of some work.
@@ -121,6 +123,7 @@ func (l *lister) addRest() {
 
 // explainNoEstimate says why there is none, where the user has reason to expect one.
 func (r *Report) explainNoEstimate(err error) {
+	r.WhyNone = new(diag.FromError("", err))
 	if why := diag.CodeOf(err); why == facts.UnknownDevice || why == facts.NoDevice && (r.Backend == filename.GPU || r.Backend == filename.TPU) {
 		r.Notes.Add(diag.Notef(why, "%v", err))
 	}

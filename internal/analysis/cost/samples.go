@@ -13,13 +13,47 @@ import (
 
 // Sample is all work of one kind that has one stack.
 type Sample struct {
-	Stack              []hlo.Location // from the innermost. A frame that is no line of Python has only a Function
-	Kind, Scope, Phase string
+	Stack                    []hlo.Location // from the innermost. A frame that is no line of Python has only a Function
+	Path                     []string       // as in a tree of stacks
+	Kind, Line, Scope, Phase string
 	costmodel.Figures
-	Seconds     float64
-	Instruction string // the kernel with the largest single part
+	Seconds          float64 // measured, over the whole profile
+	EstimatedSeconds float64 // in one run
+	Parts            []Part  // a kernel can have several, and some in other samples
+}
 
-	heaviest float64
+// Amounts are the figures that a flame graph can show: FLOPs, bytes, bytes sent, measured seconds and estimated seconds.
+type Amounts [5]float64
+
+// Plus returns the sum.
+func (a Amounts) Plus(b Amounts) Amounts {
+	for k := range a {
+		a[k] += b[k]
+	}
+	return a
+}
+
+// Part is what one kernel adds to a sample.
+type Part struct {
+	Kernel  string
+	ID      int // of the kernel, as a name can stand in several computations
+	Amounts Amounts
+}
+
+// Amounts returns those of the whole sample.
+func (s *Sample) Amounts() Amounts {
+	return Amounts{s.FLOPs, s.Bytes, s.SentBytes, s.Seconds, s.EstimatedSeconds}
+}
+
+func (s *Sample) add(w *work) {
+	s.Figures = s.Plus(w.Figures)
+	s.Seconds += w.seconds
+	s.EstimatedSeconds += w.forecast.Seconds
+	if len(s.Parts) == 0 || s.Parts[len(s.Parts)-1].ID != w.Kernel.ID() {
+		s.Parts = append(s.Parts, Part{Kernel: w.Kernel.Name(), ID: w.Kernel.ID()})
+	}
+	last := &s.Parts[len(s.Parts)-1]
+	last.Amounts = last.Amounts.Plus(Amounts{w.FLOPs, w.Bytes, w.SentBytes, w.seconds, w.forecast.Seconds})
 }
 
 type sampleKey struct {
@@ -32,16 +66,12 @@ func (l *lister) sampleQuery(by query.By) query.Query[*work, sampleKey, Sample] 
 	return query.Query[*work, sampleKey, Sample]{
 		Key: func(w *work) sampleKey { return sampleKey{rowOf(w), w.kind, w.Place} },
 		New: func(key sampleKey, w *work) Sample {
-			return Sample{Stack: key.stack(by), Kind: w.kind, Scope: w.Key(query.ByScope), Phase: w.Key(query.ByPhase), Instruction: w.Kernel.Name()}
-		},
-		Add: func(s *Sample, w *work) {
-			s.Figures = s.Plus(w.Figures)
-			s.Seconds += w.seconds
-			if w.weight > s.heaviest {
-				s.heaviest = w.weight
-				s.Instruction = w.Kernel.Name()
+			return Sample{
+				Stack: key.stack(by), Path: w.Path(), Kind: w.kind,
+				Line: w.Key(query.ByLine), Scope: w.Key(query.ByScope), Phase: w.Key(query.ByPhase),
 			}
 		},
+		Add: (*Sample).add,
 	}
 }
 

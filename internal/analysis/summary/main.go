@@ -53,7 +53,7 @@ func (r *Report) describeMain(ctx context.Context, s *session.Session, p *rules.
 		r.Main.UnsplitDevices = priced.UnsplitDevices
 		r.note(slices.DeleteFunc(priced.Notes, func(d diag.Diagnostic) bool { return !changesMeaning(d) })...)
 	} else {
-		r.leaveOut("Cost is left out: "+err.Error())
+		r.leaveOut("Cost is left out: " + err.Error())
 	}
 	r.Main.Memory = r.memoryOf(ctx, s, p.Outline)
 	runtime.KeepAlive(p) // while it is held, the session shares its facts with the analyses above
@@ -71,7 +71,7 @@ func changesMeaning(d diag.Diagnostic) bool {
 func (r *Report) memoryOf(ctx context.Context, s *session.Session, o *history.Outline) *Memory {
 	report, err := memory.Analyse(ctx, s, o, memory.Options{Limit: 1, By: query.ByLine, SkipOrigins: true})
 	if err != nil {
-		r.leaveOut("Memory is left out: "+err.Error())
+		r.leaveOut("Memory is left out: " + err.Error())
 		return nil
 	}
 	m := &Memory{Bytes: report.AtLeast(), Assigned: report.Total != nil, Peak: report.PeakAssignedBytes}

@@ -61,6 +61,7 @@ func (t *Time) Transfer(in hlo.Instr) Transfer { return t.transfers[in] }
 type played struct {
 	usage
 	kernels []duration // in the order of the plan's steps
+	begins  []float64  // of each step
 	trips   []trip
 	calls   []call
 	runs    float64 // in one run of the module
@@ -107,10 +108,11 @@ func (s *Schedule) playAll(d *device.Device, least bool) []*played {
 
 func (s *Schedule) play(computation int, p *pricer, all []*played, least bool) *played {
 	plan := s.plans[computation]
-	run := &played{trips: make([]trip, len(plan.transfers))}
+	run := &played{begins: make([]float64, len(plan.steps)), trips: make([]trip, len(plan.transfers))}
 	var c clock
 	var beforeCarried *usage
-	for _, step := range plan.steps {
+	for k, step := range plan.steps {
+		run.begins[k] = c.seconds
 		switch step.action {
 		case runKernel:
 			kernel := p.kernel(step.in)

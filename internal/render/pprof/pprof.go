@@ -53,6 +53,9 @@ func Marshal(reports []*cost.Report) ([]byte, error) {
 		b.DefaultSampleType = "time"
 		b.addColumn(column{"time", "nanoseconds", func(s cost.Sample) float64 { return s.Seconds * 1e9 }}, samples)
 	}
+	if slices.ContainsFunc(reports, func(r *cost.Report) bool { return r.Device != nil }) {
+		b.addColumn(column{"estimated_time", "nanoseconds", func(s cost.Sample) float64 { return s.EstimatedSeconds * 1e9 }}, samples)
+	}
 	var out bytes.Buffer
 	err := b.Write(&out)
 	return out.Bytes(), err

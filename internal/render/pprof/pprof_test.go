@@ -2,6 +2,7 @@ package pprof_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,25 @@ func TestTheProfileAddsUpToTheReport(t *testing.T) {
 		if got != r.Figures || got.SentBytes == 0 || p.DefaultSampleType != "flops" || !strings.Contains(stacks, stack) {
 			t.Errorf("by %s: %v, want %v, and %q in\n%s", by, got, r.Figures, stack, stacks)
 		}
+	}
+}
+
+func TestTheEstimateIsAColumnOfItsOwn(t *testing.T) {
+	s, sel := sessiontest.Open(t, "../../../testdata/dumps/h100-train")
+	r, err := cost.Analyse(t.Context(), s, sel.Outlines[0], cost.Options{Samples: query.ByStack})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := readBack(t, r)
+	last := len(p.SampleType) - 1
+	var nanoseconds float64
+	for _, sample := range p.Sample {
+		nanoseconds += float64(sample.Value[last])
+	}
+	// Each sample is rounded.
+	want := r.Span().Seconds * 1e9
+	if p.SampleType[last].Type != "estimated_time" || want == 0 || math.Abs(nanoseconds-want) > float64(len(p.Sample)) {
+		t.Errorf("%s adds up to %v, want %v", p.SampleType[last].Type, nanoseconds, want)
 	}
 }
 

@@ -63,7 +63,7 @@ func (p *Printer) Draw(b view.Block) {
 		p.chart(b.Chart.Bytes)
 	case view.LeftOut:
 		p.line(b.Head, styled(view.Dim, fmt.Sprintf("… %s more; %s lists all %s", humanize.Comma(int64(b.Omitted)), p.AllFlag, b.Text)))
-	case view.FlameView:
+	case view.Glance, view.FlameView, view.Timeline, view.Filled:
 	}
 }
 

@@ -30,10 +30,11 @@ func (b *builder) addSheets(ctx context.Context, c *Chapter, last *lineage.Carri
 		b.result.Adopt(last)
 	}
 	a := answers{builder: b, chapter: c, step: c.Steps[c.Latest].Number, rows: min(max(b.room()/tables/perRow, 5), 200)}
+	// The last has all the room that is left, which a long schedule needs.
 	tabs := []struct {
 		key, title string
 		build      func(context.Context) (Sheet, error)
-	}{{"memory", "Memory", a.memory}, {"collectives", "Collectives", a.collectives}, {"fusions", "Fusions", a.fusions}, {"cost", "Cost", a.cost}}
+	}{{"memory", "Memory", a.memory}, {"fusions", "Fusions", a.fusions}, {"cost", "Cost", a.cost}, {"collectives", "Collectives", a.collectives}}
 	c.Sheets = map[string]Sheet{}
 	for k, tab := range tabs {
 		sheet, err := tab.build(ctx)
@@ -48,7 +49,7 @@ func (b *builder) addSheets(ctx context.Context, c *Chapter, last *lineage.Carri
 
 func (a answers) cost(ctx context.Context) (Sheet, error) {
 	o := a.chapter.outline
-	options := cost.Options{Step: a.step, Samples: query.ByScope, Limit: a.rows}
+	options := cost.Options{Step: a.step, Samples: query.ByStack, Limit: a.rows}
 	if o.Latest() == o.End() || o.Files.Lone {
 		options.Profile = a.Profile
 	}
@@ -57,7 +58,7 @@ func (a answers) cost(ctx context.Context) (Sheet, error) {
 		return nil, err
 	}
 	a.timed = a.timed || r.Measured != nil
-	return a.lay(ShowCost, func(w *view.Writer) { w.Cost(r, view.NewFlame(r.Samples, 20*a.rows), false) }), nil
+	return a.lay(ShowCost, func(w *view.Writer) { w.Cost(r, view.NewFlames(r.Samples, 20*a.rows), false) }), nil
 }
 
 // collectives returns no sheet for a program that has none.
@@ -65,7 +66,7 @@ func (a answers) collectives(ctx context.Context) (Sheet, error) {
 	if a.result == nil {
 		return nil, nil
 	}
-	r, err := collective.Analyse(ctx, a.s, a.chapter.outline, collective.Options{Step: a.step, Limit: a.rows})
+	r, err := collective.Analyse(ctx, a.s, a.chapter.outline, collective.Options{Step: a.step, Limit: a.rows, Timeline: true})
 	if err != nil || len(r.Collectives) == 0 {
 		return nil, err
 	}

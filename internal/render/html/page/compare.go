@@ -29,8 +29,7 @@ func (b *builder) setBeside(ctx context.Context, c, partner *Chapter) error {
 	if partner == nil {
 		if b.Baseline != nil {
 			c.Unpaired = clip(b.whyUnpaired(c), maxText)
-			c.Warnings = append(c.Warnings, c.Unpaired)
-			b.charge([]string{c.Unpaired, c.Unpaired})
+			b.charge(c.Unpaired)
 		}
 		return nil
 	}

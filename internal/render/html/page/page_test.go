@@ -110,9 +110,9 @@ func TestCostsAreThoseOfCost(t *testing.T) {
 		}
 		want, _ := cost.Analyse(t.Context(), s, sel.Outlines[0], cost.Options{})
 		sheet := c.Sheets["cost"]
-		flame := sheet[slices.IndexFunc(sheet, func(b Block) bool { return b.Flame != nil })].Flame
+		flame := sheet[slices.IndexFunc(sheet, func(b Block) bool { return b.Flames != nil })].Flames[0].Root
 		lines := sheet[slices.IndexFunc(sheet, func(b Block) bool { return b.Kind == view.Rows && b.Table.Titles[0] == "line" })].Table.Rows
-		if flame.Values != ([4]float64{want.FLOPs, want.Bytes, want.SentBytes}) || len(lines) != len(want.Rows) {
+		if flame.Values != (cost.Amounts{want.FLOPs, want.Bytes, want.SentBytes, 0, flame.Values[4]}) || math.Abs(flame.Values[4]-want.Span().Seconds) > 1e-12 || len(lines) != len(want.Rows) {
 			t.Fatalf("%s: the flame graph has %v in %d lines, and cost %+v", name, flame.Values, len(lines), want)
 		}
 		for k, row := range want.Rows {
@@ -139,7 +139,7 @@ func TestABaselineIsCompared(t *testing.T) {
 	if partner := p.Chapters[c.Baseline]; !partner.OfBaseline || partner.Name != "jit_f" || p.Chapters[1].Steps[c.StepB].Title != "b" {
 		t.Errorf("the partner is %+v, and the step %d", partner, c.StepB)
 	}
-	if lone := p.Chapters[2]; lone.Comparison != nil || !strings.Contains(fmt.Sprint(lone.Warnings), "baseline has no compilation") {
+	if lone := p.Chapters[2]; lone.Comparison != nil || !strings.Contains(lone.Unpaired, "baseline has no compilation") {
 		t.Errorf("a module with no partner has %+v", lone)
 	}
 }

@@ -22,7 +22,9 @@ type Block struct {
 // lay returns the blocks of a layout. The command stands after the last, and wherever rows were left out.
 func (b *builder) lay(command Command, layout func(*view.Writer)) Sheet {
 	var sheet Sheet
-	layout(&view.Writer{Options: b.View, Draw: func(block view.Block) {
+	options := b.View
+	options.Page = true
+	layout(&view.Writer{Options: options, Draw: func(block view.Block) {
 		last := len(sheet) - 1
 		switch {
 		case block.Kind == view.Gap || block.Kind == view.Hint:
@@ -40,7 +42,7 @@ func (b *builder) lay(command Command, layout func(*view.Writer)) Sheet {
 }
 
 func clipBlock(block view.Block) {
-	const longestCell = 300
+	const longestCell = 1000
 	clipText(block.Text, maxText)
 	if block.Table == nil {
 		return

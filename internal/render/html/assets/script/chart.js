@@ -10,6 +10,7 @@ import { inUnit } from "./format.js";
  * @property {number} height
  * @property {Unit} unit
  * @property {boolean} [mayBeLogarithmic]
+ * @property {{value: number, label: string}} [limit] a level to draw a line at
  * @property {number[]} [marks] the indices to dot
  * @property {(index: number) => string} describe
  * @property {(index: number, isDragging: boolean) => void} [pick]
@@ -57,9 +58,9 @@ function staircase(values, x, y) {
  * @param {(number | null)[]} values
  * @param {ChartOptions} options
  */
-export function chart(values, { label, caption, height, unit, mayBeLogarithmic = false, marks = [], describe, pick }) {
+export function chart(values, { label, caption, height, unit, mayBeLogarithmic = false, limit, marks = [], describe, pick }) {
   const [left, right, top, bottom] = [62, 8, 10, height - 10];
-  const scale = scaleOf(values, mayBeLogarithmic);
+  const scale = scaleOf([...values, limit?.value ?? null], mayBeLogarithmic);
   const picture = svg("svg", { class: "chart", height, role: "img", "aria-label": label });
   const reading = el("span", { class: "reading" });
   const cursor = svg("g");
@@ -89,6 +90,10 @@ export function chart(values, { label, caption, height, unit, mayBeLogarithmic =
         svg("line", { class: "grid", x1: left, x2: width - right, y1: y(tick), y2: y(tick) }),
         svg("text", { x: left - 6, y: y(tick) + 3.5, "text-anchor": "end" }, inUnit(Math.round(tick), unit)),
       ]),
+      limit && [
+        svg("line", { class: "limit", x1: left, x2: width - right, y1: y(limit.value), y2: y(limit.value) }),
+        svg("text", { class: "limit", x: left + 6, y: y(limit.value) + 13 }, limit.label),
+      ],
       marks.map((i) => values[i] !== null && svg("circle", { class: "dot", cx: x(i + 0.5), cy: y(values[i]), r: 3.2 })), cursor);
     select(selected);
   }

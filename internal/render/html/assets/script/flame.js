@@ -1,4 +1,5 @@
-// A flame graph that hangs from its root: scopes, then source lines. A click zooms in.
+// A flame graph that hangs from its root, by stack or by scope. A click zooms in.
+// The address has the nesting and the way down in one field, such as scope.0.2.
 
 import { choice, instructionLink, link } from "./controls.js";
 import { aside, code, el } from "./dom.js";
@@ -11,15 +12,17 @@ import { indexIn, view } from "./view.js";
  * @param {Framed} parent
  * @returns {Framed[]}
  */
-const framesBelow = ({ node, path }) => (node.below ?? []).map((child, k) => ({ node: child, path: path ? `${path}.${k}` : String(k) }));
+const framesBelow = ({ node, path }) => (node.below ?? []).map((child, k) => ({ node: child, path: `${path}.${k}` }));
 
 /**
  * The frames from the root to the one that is zoomed in on.
- * @param {Flame} root
+ * @param {NonNullable<Block["flames"]>} flames
  */
-function zoomTrail(root) {
-  const trail = [{ node: root, path: "" }];
-  for (const word of view.zoom?.split(".") ?? []) {
+function zoomTrail(flames) {
+  const [nesting, ...words] = view.zoom?.split(".") ?? [];
+  const { by, root } = flames.find(({ by }) => by === nesting) ?? flames[0];
+  const trail = [{ node: root, path: by }];
+  for (const word of by === nesting ? words : []) {
     const below = framesBelow(trail[trail.length - 1]);
     const next = below[indexIn(word, below, -1)];
     if (!next) break;
@@ -35,12 +38,23 @@ function zoomTrail(root) {
 const hueOf = (name) => [...name].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 997, 0) % 45;
 
 /**
- * @param {Flame} root
+ * What each metric is called in a sentence.
+ * @type {Record<string, string>}
+ */
+const metricNouns = {
+  flops: "FLOPs", bytes: "bytes read and written", sent: "bytes sent",
+  time: "time measured over the whole profile", estimate: "estimated time of one run",
+};
+
+/**
+ * @param {NonNullable<Block["flames"]>} flames
  * @param {Site} site of the snapshot that it prices
  */
-export function flameGraph(root, site) {
+export function flameGraph(flames, site) {
+  const trail = zoomTrail(flames);
+  const { node: root, path: nesting } = trail[0];
   const offered = metrics.filter((_, k) => root.values[k] > 0);
-  const metric = offered.find(({ key }) => key === view.metric) ?? offered.find(({ key }) => key === "time") ?? offered[0];
+  const metric = offered.find(({ key }) => key === view.metric) ?? offered.find(({ unit }) => unit === "seconds") ?? offered[0];
   if (!metric) return aside("This program does no work that can be counted.");
   const column = metrics.indexOf(metric);
   /** @param {Framed} frame */
@@ -53,7 +67,6 @@ export function flameGraph(root, site) {
     title: `${frame.node.name}: ${amount(frame)}`,
   }, { zoom: frame.path }, frame.node.name, " ", el("small", null, amount(frame)));
 
-  const trail = zoomTrail(root);
   const zoomed = trail[trail.length - 1];
   /**
    * @param {Framed} parent
@@ -64,11 +77,13 @@ export function flameGraph(root, site) {
     .sort((a, b) => valueOf(b) - valueOf(a))
     .map((frame) => el("div", { style: `width: ${(100 * valueOf(frame)) / valueOf(parent)}%` }, bar(frame), below(frame))));
 
-  const { instruction } = zoomed.node;
+  const instruction = zoomed.node.instructions[column];
+  const noun = metricNouns[metric.key];
+  const nestings = flames.map(({ by }) => ({ key: by, title: `By ${by}` }));
   return [
-    el("p", null, choice("metric", offered, metric.key)),
-    el("div", { class: "flame", role: "group", "aria-label": `${metric.title} by scope and source line` }, trail.map(bar), below(zoomed)),
-    aside("A click zooms in, and one on a bar above zooms out. ",
-      instruction && [`Much of the work in ${zoomed.node.name} is like that of `, code(instructionLink(site, instruction)), "."]),
+    el("p", { class: "title" }, choice("metric", offered, metric.key), flames.length > 1 && el("span", { class: "end" }, choice("zoom", nestings, nesting))),
+    el("div", { class: "flame", role: "group", "aria-label": `${metric.title} by ${nesting}` }, trail.map(bar), below(zoomed)),
+    aside(instruction ? [`In ${zoomed.node.name}, the largest part of the ${noun} is that of `, code(instructionLink(site, instruction))] : `The widths are the ${noun}`,
+      ". A click zooms in, and one on a bar above zooms out."),
   ];
 }

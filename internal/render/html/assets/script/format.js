@@ -36,8 +36,9 @@ function size(bytes) {
 
 /** @param {number} seconds */
 function duration(seconds) {
-  const unit = Math.min(Math.max(-Math.floor(Math.log10(seconds || 1) / 3), 0), 3);
-  return `${Number((seconds * 1000 ** unit).toPrecision(3))} ${["s", "ms", "µs", "ns"][unit]}`;
+  if (seconds === 0 || seconds >= 1e6) return quantity(seconds) + " s";
+  if (seconds >= 0.9995) return seconds.toFixed(2) + " s";
+  return seconds >= 0.9995e-3 ? `${Number((seconds * 1e3).toPrecision(3))} ms` : `${Number((seconds * 1e6).toPrecision(3))} µs`;
 }
 
 /**
@@ -64,6 +65,7 @@ export const metrics = [
   { key: "bytes", title: "Bytes", unit: "bytes" },
   { key: "sent", title: "Bytes sent", unit: "bytes" },
   { key: "time", title: "Measured time", unit: "seconds" },
+  { key: "estimate", title: "Estimated time", unit: "seconds" },
 ];
 
 /**

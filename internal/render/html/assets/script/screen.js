@@ -64,7 +64,7 @@ function titleOfView() {
 
 function drawInspector() {
   const inspector = byId("inspector");
-  if (document.activeElement && !inspector.contains(document.activeElement)) inspectorOpener = document.activeElement;
+  if (view.i && !inspector.contains(document.activeElement)) inspectorOpener = document.activeElement;
   refill(inspector, view.i && inspectorView({ m: view.im, at: view.at, computation: view.ic }, view.i));
   const next = view.i ? inspector : inspectorOpener;
   if (next instanceof HTMLElement) next.focus({ preventScroll: true });

@@ -6,7 +6,9 @@ import { data } from "./data.js";
 import { aside, dim, el, replace } from "./dom.js";
 import { flameGraph } from "./flame.js";
 import { count, inUnit } from "./format.js";
+import { gaugeView } from "./gauge.js";
 import { pane } from "./place.js";
+import { scheduleView } from "./schedule.js";
 import { tableView } from "./table.js";
 import { styledText } from "./text.js";
 import { view } from "./view.js";
@@ -14,15 +16,22 @@ import { view } from "./view.js";
 /** The snapshot that a chapter's sheets are about. */
 const sheetSite = () => ({ m: view.m, at: data.modules[view.m].latest });
 
-/** @param {Table} table with a label, a figure and a remark in each row */
-const cardRow = ({ rows }) => el("div", { class: "cards" }, rows.map(([label, figure, remark]) =>
-  el("div", { class: "card", title: count(figure[0].value ?? 0) },
-    el("strong", null, figure[0].text), el("span", null, label[0].text), dim(remark[0].text))));
+/**
+ * @param {Table} table with a label, a figure and a remark in each row
+ * @param {Site} site
+ */
+const cardRow = ({ rows }, site) => el("div", { class: "cards" }, rows.map(([label, figure, remark]) =>
+  el("div", { class: "card", title: (figure[0].value ?? 0) >= 1000 && count(figure[0].value ?? 0) },
+    el("div", null, styledText(label, site)), el("strong", null, styledText(figure, site)), dim(styledText(remark, site)))));
 
-/** @param {NonNullable<Block["chart"]>} live */
-function liveChart({ bytes, stride, peak }) {
+/** @param {LiveBytes} live */
+function liveChart({ bytes, stride, peak, capacity }) {
+  const label = "Live bytes over the schedule";
+  const limit = capacity && { value: capacity.bytes, label: `${inUnit(capacity.bytes, "bytes")}, the capacity of ${capacity.name}` };
+  // A line far above the peak would flatten the curve.
+  const isFar = limit && limit.value > 4 * bytes[peak];
   const { figure, select } = chart(bytes, {
-    label: "Live bytes over the schedule", height: 150, unit: "bytes",
+    label, height: 180, unit: "bytes", limit: isFar ? undefined : limit, caption: isFar ? `${label}, far below ${limit.label}` : label,
     describe: (k) => `${inUnit(bytes[k], "bytes")} ${stride > 1 ? "near" : "at"} ${count(k * stride)}${k === peak ? ", the peak" : ""}`,
   });
   select(peak);
@@ -35,7 +44,7 @@ function liveChart({ bytes, stride, peak }) {
  * @param {Site} site
  * @returns {Child}
  */
-function blockView({ kind, head = [], text = [], words, table, chart, flame, omitted, command }, key, site) {
+function blockView({ kind, head = [], text = [], words, table, chart, flames, schedule, gauge, omitted, command }, key, site) {
   /** @param {string} what */
   const cut = (what) => omitted !== undefined && leftOut(`${count(omitted)} more ${what}`, command ? commandAt(command, site) : el("span"));
   const margin = { class: head[0]?.text.startsWith(" ") && "indented" };
@@ -45,13 +54,18 @@ function blockView({ kind, head = [], text = [], words, table, chart, flame, omi
     case "heading":
       return el("h2", null, styledText(text, site));
     case "figures":
-      return table && cardRow(table);
+    case "glance":
+      return table && cardRow(table, site);
     case "rows":
       return [table && tableView(table, key, site), cut("rows")];
     case "area":
       return chart && liveChart(chart);
     case "flame":
-      return flame && el("div", { id: "flame" }, flameGraph(flame, site));
+      return flames && el("div", { id: "flame" }, flameGraph(flames, site));
+    case "timeline":
+      return schedule && scheduleView(schedule, site);
+    case "gauge":
+      return gauge && gaugeView(gauge);
     case "left-out":
       return cut(text[0].text);
     case "command":
@@ -71,12 +85,12 @@ export const sheetContents = (blocks) => blocks.map((block, k) => blockView(bloc
  */
 export function sheetStage(blocks) {
   const sheet = pane("sheet", { class: "sheet", tabindex: 0 }, sheetContents(blocks));
-  const flame = blocks.find((block) => block.flame)?.flame;
+  const flames = blocks.find((block) => block.flames)?.flames;
   return {
     elements: sheet,
     update(changed) {
       const box = sheet.querySelector("#flame");
-      if (flame && box && changed("metric", "zoom")) replace(box, flameGraph(flame, sheetSite()));
+      if (flames && box && changed("metric", "zoom")) replace(box, flameGraph(flames, sheetSite()));
     },
   };
 }

@@ -108,8 +108,10 @@ interface Block {
   text?: Span[];
   words?: string[];
   table?: Table;
-  chart?: { bytes: number[]; stride: number; peak: number };
-  flame?: Flame;
+  chart?: LiveBytes;
+  flames?: { by: string; root: Flame }[];
+  schedule?: Schedule;
+  gauge?: Gauge;
   omitted?: number;
   command?: string;
 }
@@ -137,13 +139,6 @@ interface Table {
 }
 
 type Unit = "count" | "quantity" | "bytes" | "seconds";
-
-interface Flame {
-  name: string;
-  values: number[];
-  instruction?: string;
-  below?: Flame[];
-}
 
 interface Instruction {
   name: string;
@@ -195,6 +190,7 @@ interface View {
   /** What the chart shows, and what the flame graph does. */
   plot?: string;
   metric?: string;
+  /** The way down a flame graph, or the period of a timeline. */
   zoom?: string;
   /** The function whose recompilations are shown. */
   fn?: string;

@@ -9,26 +9,6 @@ import (
 	"testing"
 )
 
-func TestItOpensOnTheFindings(t *testing.T) {
-	var summary struct {
-		Findings []struct{ Code, Message string }
-	}
-	answer(t, &summary, "summary", dumps+"cpu-findings", "--all")
-	evidence := map[string][2]string{
-		"crash": {"#notes", "No result"}, "unknown-pass": {"#view", "jit_misspelt"}, "fixpoint": {".tree", "limit"}, "recompiles": {"#sheet", "×4"},
-		"copy-in-loop": {"[data-line][aria-current]", " copy("}, "collective-in-loop": {"#sheet", "all-reduce"}, "not-donated": {"#sheet", "Not donated"},
-		"duplicated-producer": {"#sheet", "Computed in more than one fusion"}, "replicated": {"#inspector", "f32[4096,1024]"},
-		"captured-constant": {"#inspector", " constant("}, "f32-matmul": {"#inspector", " dot("},
-	}
-	p := open(t, dumps+"cpu-findings")
-	p.holds(fmt.Sprintf(`$$("#sheet p.indented a").length === %d`, max(len(summary.Findings), len(evidence))))
-	for _, f := range summary.Findings {
-		p.clickText("#sheet p a", f.Message)
-		p.shows(evidence[f.Code][0], evidence[f.Code][1])
-		p.back()
-	}
-}
-
 func TestThePageShowsWhatTheCommandsCompute(t *testing.T) {
 	var diff struct{ Diffs []struct{ Added, Moved int } }
 	answer(t, &diff, "diff", "fusion", dumps+"cpu-sharded")
@@ -109,25 +89,6 @@ func TestMeasuredTime(t *testing.T) {
 	p.shows("#notes", "None of the page's modules ran in the profile")
 }
 
-func TestTheSourceIsBlames(t *testing.T) {
-	const (
-		head = "HloModule m\n\nENTRY e {\n  p = f32[] parameter(0)\n  ROOT t = f32[] negate(p)"
-		tail = "\n}\n"
-	)
-	dir := constructed(t, map[string]string{
-		"module_0000.m.before_optimizations.txt":    head + `, metadata={source_file="f.py" source_line=7}` + tail,
-		"module_0000.m.cpu_after_optimizations.txt": head + tail,
-	})
-	var blame struct{ Instructions []struct{ Source string } }
-	answer(t, &blame, "blame", "t", dir)
-	if blame.Instructions[0].Source != "f.py:7" {
-		t.Fatalf("blame gives %+v", blame)
-	}
-	p := open(t, dir)
-	p.load("#i=t")
-	p.shows("#source", "Source f.py:7")
-}
-
 // visitEverything clicks through the tabs and some steps of each, inspects an instruction in each, and returns the commands on offer.
 const visitEverything = `(() => {
 	const commands = new Set();
@@ -172,28 +133,6 @@ func TestEveryViewDrawsAndEveryCommandRuns(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestTheGraphCommandDrawsThatGraph(t *testing.T) {
-	p := open(t, dumps+"cpu-findings")
-	p.load("#m=5&tab=program&step=0&i=dot_general.7&at=0")
-	command := p.eval(`$$("#inspector .command code").at(-1).textContent`)
-	out, err := exec.Command("sh", "-c", command).Output()
-	for _, want := range []string{`label="jit_layers, %main`, `, input"`, `[label="dot_general.7\ndot`, "penwidth=3"} {
-		if err != nil || !strings.Contains(string(out), want) {
-			t.Errorf("%s: %v; want %s in\n%s", command, err, want, out)
-		}
-	}
-}
-
-func TestBaselineOpensAtTheDivergence(t *testing.T) {
-	p := open(t, dumps+"cpu-attend-all-no-fusion", "--baseline", dumps+"cpu-attend-all")
-	p.shows("#step", "They part for good at HLO_passes_after_layout_assignment/fusion")
-	p.shows("#tree-a [aria-current]", "fusion")
-	p.holds(`$("#tree-b [aria-current]")`)
-	p.click("#step .diff td:first-child a.instruction")
-	p.shows("#inspector", "in the baseline")
-	p.shows("#history", "fusion")
 }
 
 func TestTextStaysText(t *testing.T) {

@@ -44,8 +44,19 @@ func (b *builder) overview(ctx context.Context) (findings, compilations Sheet) {
 
 // warnings returns what the command prints beside its summary, less those that stand above every tab.
 func (b *builder) warnings() Sheet {
+	above := b.sel.Warnings
+	if b.Baseline != nil {
+		above = slices.Concat(above, b.Baseline.Warnings)
+	}
+	said := map[string]bool{}
+	for _, d := range above {
+		said[d.Message] = true
+	}
+	// Two analyses can warn of one thing, each with its own hint.
 	others := slices.DeleteFunc(slices.Clone(b.s.Warnings()), func(d diag.Diagnostic) bool {
-		return d.Code == NotInProfile || slices.Contains(b.sel.Warnings, d) || b.Baseline != nil && slices.Contains(b.Baseline.Warnings, d)
+		again := said[d.Message]
+		said[d.Message] = true
+		return again || d.Code == NotInProfile
 	})
 	var sheet Sheet
 	for _, text := range b.texts(others) {

@@ -66,7 +66,7 @@ export function visit(changes, place) {
   setView(changedView(changes));
   if (address({}) !== before) {
     entryId = Math.random();
-    history.pushState(null, "", address({}));
+    history.pushState({ id: entryId, fields: changedView({}), place: place ?? {} }, "", address({}));
   }
   showView(place);
   writeEntrySoon();

@@ -22,7 +22,9 @@ export const rowHolds = (row, name) => name !== undefined && row.some((cell) => 
  */
 function rowsNamed(root, name) {
   if (name === marks.title) return [...root.querySelectorAll(".sheet h1")].slice(0, 1);
-  return [...root.querySelectorAll(`[data-mark="${CSS.escape(name)}"]`)].map((node) => node.closest("tr, p, h2") ?? node);
+  const all = [...root.querySelectorAll(`[data-mark="${CSS.escape(name)}"]`)].map((node) => node.closest("tr, p, h2") ?? node);
+  const inTables = all.filter((node) => node.matches("tr")); // a sentence only mentions what has a row
+  return inTables.length > 0 ? inTables : all;
 }
 
 /**

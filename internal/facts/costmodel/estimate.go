@@ -31,6 +31,7 @@ type Estimate struct {
 	partitions   func() int64
 	computations []computation
 	doubts       []doubt
+	inputs       []input            // of the computation that is being priced
 	fusedPrices  map[uint64]Figures // by the hash of opcode and shape
 }
 
@@ -90,6 +91,7 @@ func (e *Estimate) priceAll(index int) {
 	c.prices = make([]Figures, n)
 	if !e.m.IsFused(index) {
 		c.read = make([]float64, n)
+		e.inputs = make([]input, n)
 	}
 	for in := range e.m.In(index) {
 		c.cost = c.cost.plus(e.price(in))

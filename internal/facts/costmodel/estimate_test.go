@@ -100,9 +100,9 @@ func TestChargesAddUp(t *testing.T) {
 	})
 }
 
-func TestTotalsEqualEstimates(t *testing.T) {
+func TestASeriesEqualsSingleEstimates(t *testing.T) {
 	var (
-		totals Totals
+		series Series
 		parser hlo.Parser
 	)
 	rapid.Check(t, func(r *rapid.T) {
@@ -112,18 +112,18 @@ func TestTotalsEqualEstimates(t *testing.T) {
 			r.Fatal(err)
 		}
 		for range 2 {
-			if total, exact := totals.Of(m); total != Of(m).Total || !exact {
-				r.Fatalf("got %v, want %v", total, Of(m).Total)
+			if e := series.Of(m); e.Total != Of(m).Total || !e.Exact {
+				r.Fatalf("got %v, want %v", e.Total, Of(m).Total)
 			}
 		}
 	})
 }
 
-func TestTotalsDoNotForgetADoubt(t *testing.T) {
+func TestASeriesDoesNotForgetADoubt(t *testing.T) {
 	m := parse(t, computationOf("f", array, "ROOT r = f32[4,4] frobnicate(p0)"), computationOf("ENTRY e", array, "ROOT r = f32[4,4] fusion(p0), kind=kLoop, calls=f"))
-	var totals Totals
+	var series Series
 	for turn := range 2 {
-		if _, exact := totals.Of(m); exact {
+		if series.Of(m).Exact {
 			t.Errorf("exact on turn %d", turn)
 		}
 	}

@@ -14,19 +14,39 @@ import (
 // changes of shape pass their share on, and all else needs its operands whole. A
 // result that updates a parameter is written in place, and needs none of the rest of it.
 type fusedTraffic struct {
-	shares    map[int]float64 // of each parameter, by number
+	shares    []float64 // of each parameter, by number
 	constants float64
 	written   float64
 	pointwise bool // a share of the result needs only that share of the parameters
 }
 
-func (t *fusedTraffic) of(fusion hlo.Instr) (read, written float64) {
-	shares := map[int]float64{} // by position, as an array can be passed twice
+func (t *fusedTraffic) share(parameter int) float64 {
+	if parameter >= len(t.shares) {
+		return 0
+	}
+	return t.shares[parameter]
+}
+
+// input is an operand of the fusions in one computation. Each is read by many, so its size is worked out once.
+type input struct {
+	bytes float64 // 0 until it is needed
+	taken float64 // the share that the fusion at hand has read so far, as an array can be passed twice
+}
+
+// of needs an input for each position in the fusion's computation.
+func (t *fusedTraffic) of(fusion hlo.Instr, inputs []input) (read, written float64) {
 	read = t.constants
 	for k, operand := range fusion.Operands {
-		share := min(t.shares[k], 1-shares[operand.Position()])
-		shares[operand.Position()] += share
-		read += math.Round(share * bytesOf(operand))
+		a := &inputs[operand.Position()]
+		if a.bytes == 0 {
+			a.bytes = bytesOf(operand)
+		}
+		share := min(t.share(k), 1-a.taken)
+		a.taken += share
+		read += math.Round(share * a.bytes)
+	}
+	for _, operand := range fusion.Operands {
+		inputs[operand.Position()].taken = 0
 	}
 	return read, t.written
 }
@@ -52,7 +72,7 @@ func (e *Estimate) fusedTraffic(body int) *fusedTraffic {
 	if known := e.computations[body].traffic; known != nil {
 		return known
 	}
-	t := &fusedTraffic{shares: map[int]float64{}, pointwise: true}
+	t := &fusedTraffic{pointwise: true}
 	e.computations[body].traffic = t
 	needed := make(needs, e.m.Computations[body].Len())
 	root := e.m.Root(body)
@@ -67,7 +87,11 @@ func (e *Estimate) fusedTraffic(body int) *fusedTraffic {
 		share := needed.of(in)
 		switch op := in.Op(); {
 		case op == hlo.Parameter:
-			t.shares[in.ParameterNumber()] = share
+			// A computation has fewer parameters than instructions, so a greater number is no operand's.
+			if number := in.ParameterNumber(); 0 <= number && number < len(needed) {
+				t.shares = append(t.shares, make([]float64, max(number+1-len(t.shares), 0))...)
+				t.shares[number] = share
+			}
 		case op == hlo.Constant && elements(in) > 1:
 			t.constants += math.Round(share * bytesOf(in))
 		case share > 0:
@@ -149,7 +173,7 @@ func (e *Estimate) passOn(in hlo.Instr, share float64, needed needs, t *fusedTra
 		}
 		t.constants += nested.constants
 		for k, operand := range in.Operands {
-			if part := share * nested.shares[k]; part < 1 {
+			if part := share * nested.share(k); part < 1 {
 				needed.slice(operand, part*bytesOf(operand))
 			} else {
 				needed.share(operand, 1)

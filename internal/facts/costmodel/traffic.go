@@ -25,7 +25,7 @@ func (e *Estimate) readAndWritten(in hlo.Instr) (read, written float64) {
 		return 0, 0
 	}
 	if body, ok := in.Callee(hlo.FusionBody); ok {
-		return e.fusedTraffic(body).of(in)
+		return e.fusedTraffic(body).of(in, e.inputs)
 	}
 	written = resultBytes(in)
 	switch op {

@@ -19,9 +19,10 @@ import (
 
 // reading is what the matcher hands to the recorder.
 type reading struct {
-	at     history.Point
-	frame  Frame
-	module *hlo.Module // nil if it cannot be read
+	at       history.Point
+	frame    Frame
+	module   *hlo.Module // nil if it cannot be read
+	estimate *costmodel.Estimate
 
 	onTimeline bool
 	// step leads from the last snapshot on the timeline to this one. It is nil if they are the same, or nothing leads here.
@@ -37,10 +38,9 @@ type matcher struct {
 	latest   *hlo.Module // the last readable snapshot on the timeline
 	latestAt history.Point
 
-	totals  costmodel.Totals
-	priced  *hlo.Module
-	cost    []float64
-	inexact bool
+	series   costmodel.Series
+	priced   *hlo.Module
+	estimate *costmodel.Estimate
 }
 
 func (x *matcher) match(v *history.Verdicts, p history.Point, m *hlo.Module) reading {
@@ -50,7 +50,7 @@ func (x *matcher) match(v *history.Verdicts, p history.Point, m *hlo.Module) rea
 		return r
 	}
 	var pricing sync.WaitGroup
-	pricing.Go(func() { r.frame.Cost, r.frame.Inexact = x.price(m) })
+	pricing.Go(func() { r.estimate = x.price(m) })
 	if x.latest != nil && m.Digest != x.latest.Digest && !v.Mixed {
 		r.step = hlodiff.NewMatch(x.latest, m)
 		r.cause = v.Cause(x.latestAt, p)
@@ -62,6 +62,9 @@ func (x *matcher) match(v *history.Verdicts, p history.Point, m *hlo.Module) rea
 		}
 	}
 	pricing.Wait()
+	total := r.estimate.Total
+	r.frame.Cost = []float64{total.FLOPs, total.Bytes, total.SentBytes}
+	r.frame.Inexact = !r.estimate.Exact
 	_, r.onTimeline = slices.BinarySearch(x.timeline, p)
 	if r.onTimeline {
 		x.latest = m
@@ -70,14 +73,12 @@ func (x *matcher) match(v *history.Verdicts, p history.Point, m *hlo.Module) rea
 	return r
 }
 
-func (x *matcher) price(m *hlo.Module) (cost []float64, inexact bool) {
+func (x *matcher) price(m *hlo.Module) *costmodel.Estimate {
 	if m != x.priced {
-		total, exact := x.totals.Of(m)
 		x.priced = m
-		x.cost = []float64{total.FLOPs, total.Bytes, total.SentBytes}
-		x.inexact = !exact
+		x.estimate = x.series.Of(m)
 	}
-	return x.cost, x.inexact
+	return x.estimate
 }
 
 type recorder struct {
@@ -148,7 +149,7 @@ func (rec *recorder) record(r reading) {
 			clear(rec.packer.refused)
 		}
 		if now.snapshot < 0 || isResult && !now.isWhole {
-			now.copies = rec.addCopies(rec.factsOf(now, r.at))
+			now.copies = rec.addCopies(rec.factsOf(now, r))
 			rec.packer.addSnapshot(now)
 		}
 		f.Snapshot = now.snapshot
@@ -163,10 +164,11 @@ func (rec *recorder) record(r reading) {
 	rec.frames = append(rec.frames, f)
 }
 
-// factsOf returns facts that share a program's lines, and that cannot trace it.
-func (rec *recorder) factsOf(p *program, at history.Point) *facts.Program {
-	known := facts.New(p.Module, rec.outline, at, nil, nil)
+// factsOf returns facts that share a program's lines and its cost, and that cannot trace it.
+func (rec *recorder) factsOf(p *program, r reading) *facts.Program {
+	known := facts.New(p.Module, rec.outline, r.at, nil, nil)
 	known.Places = func() *source.Map { return p.places }
+	known.Cost = func() *costmodel.Estimate { return r.estimate }
 	return known
 }
 

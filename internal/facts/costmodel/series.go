@@ -4,19 +4,19 @@ import (
 	"xladump/internal/hlo"
 )
 
-// Totals prices a series of snapshots, which share most of their fused
+// Series prices a series of snapshots, which share most of their fused
 // computations, and prices each of those once. The zero value is ready to use.
-type Totals struct {
+type Series struct {
 	kernels map[*hlo.Computation]computation // of the last module only, so that earlier ones can be freed
 }
 
-// Of returns the Total and Exact of [Of].
-func (t *Totals) Of(m *hlo.Module) (total Figures, exact bool) {
+// Of returns the same as [Of].
+func (s *Series) Of(m *hlo.Module) *Estimate {
 	e := newEstimate(m, false)
-	kernels := make(map[*hlo.Computation]computation, len(t.kernels))
+	kernels := make(map[*hlo.Computation]computation, len(s.kernels))
 	for c := range m.BottomUp() {
 		text := m.Computations[c]
-		if known, ok := t.kernels[text]; ok && m.IsFused(c) {
+		if known, ok := s.kernels[text]; ok && m.IsFused(c) {
 			e.computations[c] = known
 			kernels[text] = known
 			continue
@@ -29,7 +29,7 @@ func (t *Totals) Of(m *hlo.Module) (total Figures, exact bool) {
 			kernels[text] = *priced
 		}
 	}
-	t.kernels = kernels
+	s.kernels = kernels
 	e.finish()
-	return e.Total, e.Exact
+	return e
 }

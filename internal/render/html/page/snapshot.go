@@ -70,7 +70,14 @@ func byInterest(m *hlo.Module) []int {
 
 // A column's mark is its row in the tables, from 1. It is negative if some line in it was inferred
 // from outside the computation, so that the row must be made again for each snapshot.
-// A slot's mark is the instruction's row, from 1, if that holds as long as its text does.
+// A slot's mark is the instruction's row, from 1. It is negative if its line is a neighbour's, so that only the rest is sure to hold.
+
+func markOf(row int, lasts bool) int {
+	if lasts {
+		return row + 1
+	}
+	return -row - 1
+}
 
 // lasting returns the row that an earlier snapshot made for a computation, if that still holds.
 func (p packer) lasting(column *lineage.Column, role string) (row int, holds bool) {
@@ -92,7 +99,7 @@ func (p packer) addComputation(l *program, c int) (index int, fits bool) {
 		for in := range l.In(c) {
 			at, standsAlone := p.instruction(in, l)
 			row = appendRun(row, head, at)
-			marks = append(marks, flag(standsAlone)*(at+1))
+			marks = append(marks, markOf(at, standsAlone))
 			if p.room() < 0 {
 				return
 			}
@@ -103,10 +110,7 @@ func (p packer) addComputation(l *program, c int) (index int, fits bool) {
 		p.refused[strings.Clone(name)] = room
 		return 0, false
 	}
-	column.Mark = index + 1
-	if slices.Contains(marks, 0) {
-		column.Mark = -column.Mark
-	}
+	column.Mark = markOf(index, !slices.ContainsFunc(marks, func(mark int) bool { return mark < 0 }))
 	for position, mark := range marks {
 		column.Slots[position].Mark = mark
 	}
@@ -137,14 +141,23 @@ func (t *tables) instruction(in hlo.Instr, l *program) (index int, standsAlone b
 	if slot.Mark > 0 {
 		return slot.Mark - 1, true
 	}
+	line := l.places.Line(in)
+	source := line.String()
+	opName := l.places.OpName(in)
+	if slot.Mark < 0 {
+		index = -slot.Mark - 1
+		origin := t.Origins[t.Instructions[index][2]]
+		if t.Strings[origin[1]] == opName && t.Strings[origin[2]] == source && origin[3] == flag(line.Inferred()) {
+			return index, false
+		}
+	}
 	var buffer [16]int
 	row := append(buffer[:0], t.text(string(in.Shape())), t.text(in.Opcode()), t.text(in.Literal()), t.text(in.AttrText()), flag(in.IsRoot()))
 	for _, callee := range in.Callees() {
 		row = append(row, t.text(in.Module().Computations[callee].Name))
 	}
 	form := t.add(forms, row...)
-	line := l.places.Line(in)
-	origin := t.add(origins, t.text(in.Attr("metadata")), t.text(l.places.OpName(in)), t.text(line.String()), flag(line.Inferred()))
+	origin := t.add(origins, t.text(in.Attr("metadata")), t.text(opName), t.text(source), flag(line.Inferred()))
 	row = append(buffer[:0], t.text(in.Name()), form, origin, t.event(slot.Trail))
 	for _, operand := range in.Operands {
 		row = append(row, t.text(operand.Name()))

@@ -1,11 +1,13 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/zeebo/xxh3"
 
 	"xladump/internal/facts/lineage"
 	"xladump/internal/hlo"
@@ -33,12 +35,17 @@ type tables struct {
 	// CopyLists are the [runs of copies...] of a snapshot.
 	CopyLists rows `json:"copy_lists"`
 
-	stringIndex map[string]int
-	rowIndex    map[uint64]int
-	eventIndex  map[*lineage.Trail]int
-	size        int // at least that of the page's JSON so far
-	ceiling     int // the size that the part being built must keep to
-	rollbacks   int
+	// There are millions of strings and rows. With hashes for keys, and contents cut from
+	// large blocks, they take half the memory and the collector has little to follow.
+	stringIndex map[uint64]int32
+	rowIndex    map[uint64]int32
+	letters     strings.Builder
+	numbers     []int
+
+	eventIndex map[*lineage.Trail]int
+	size       int // at least that of the page's JSON so far
+	ceiling    int // the size that the part being built must keep to
+	rollbacks  int
 }
 
 // rows is a table of integer rows without duplicates.
@@ -62,7 +69,7 @@ func (t *tables) all() [tableCount]*rows {
 }
 
 func newTables() *tables {
-	return &tables{stringIndex: map[string]int{}, rowIndex: map[uint64]int{}, eventIndex: map[*lineage.Trail]int{}}
+	return &tables{stringIndex: map[uint64]int32{}, rowIndex: map[uint64]int32{}, eventIndex: map[*lineage.Trail]int{}}
 }
 
 // allow sets how much more may be added.
@@ -121,12 +128,33 @@ func (t *tables) add(table int, row ...int) int {
 	at, known := t.rowIndex[key]
 	if !known {
 		r := t.all()[table]
-		at = len(*r)
-		*r = append(*r, append([]int(nil), row...))
+		at = int32(len(*r))
+		*r = append(*r, t.keepRow(row))
 		t.rowIndex[key] = at
 		t.size += rowLen(row)
 	}
-	return at
+	return int(at)
+}
+
+// blockLen is how many numbers or letters are allocated at a time.
+const blockLen = 1 << 14
+
+func (t *tables) keepRow(row []int) []int {
+	if cap(t.numbers)-len(t.numbers) < len(row) {
+		t.numbers = make([]int, 0, max(blockLen, len(row)))
+	}
+	t.numbers = append(t.numbers, row...)
+	return slices.Clip(t.numbers[len(t.numbers)-len(row):])
+}
+
+// keepText copies a string, which may be part of a snapshot that is soon let go.
+func (t *tables) keepText(s string) string {
+	if t.letters.Cap()-t.letters.Len() < len(s) {
+		t.letters.Reset()
+		t.letters.Grow(blockLen)
+	}
+	t.letters.WriteString(s)
+	return t.letters.String()[t.letters.Len()-len(s):]
 }
 
 // maxText cuts text that nobody would read in a page, such as a serialised kernel.
@@ -144,15 +172,15 @@ func clip(s string, most int) string {
 
 func (t *tables) text(s string) int {
 	s = clip(s, maxText)
-	at, known := t.stringIndex[s]
+	key := xxh3.HashString(s)
+	at, known := t.stringIndex[key]
 	if !known {
-		s = strings.Clone(s)
-		at = len(t.Strings)
-		t.Strings = append(t.Strings, s)
-		t.stringIndex[s] = at
+		at = int32(len(t.Strings))
+		t.Strings = append(t.Strings, t.keepText(s))
+		t.stringIndex[key] = at
 		t.size += encodedLen(s)
 	}
-	return at
+	return int(at)
 }
 
 // attempt keeps what a function adds only if the page is then within its ceiling. Once it is not, the function may stop early.
@@ -169,7 +197,7 @@ func (t *tables) attempt(add func()) bool {
 	}
 	eventsAdded := len(t.Events)
 	for _, s := range t.Strings[texts:] {
-		delete(t.stringIndex, s)
+		delete(t.stringIndex, xxh3.HashString(s))
 	}
 	for table, r := range t.all() {
 		for _, row := range (*r)[lengths[table]:] {

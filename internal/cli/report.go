@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -11,7 +10,6 @@ import (
 
 	"xladump/internal/analysis/compare"
 	"xladump/internal/diag"
-	"xladump/internal/history"
 	"xladump/internal/render/html"
 	"xladump/internal/render/html/page"
 	"xladump/internal/session"
@@ -50,10 +48,6 @@ It covers all modules unless -m names one. It stays under 25 MB, and says what i
 			if err != nil {
 				return err
 			}
-			if slices.ContainsFunc(sel.Outlines, isHuge) {
-				// Large snapshots hold few pointers, so collecting more often nearly halves the memory for little time.
-				defer debug.SetGCPercent(debug.SetGCPercent(30))
-			}
 			options, err := f.options(ctx, c, sel)
 			if err != nil {
 				return err
@@ -72,8 +66,6 @@ It covers all modules unless -m names one. It stays under 25 MB, and says what i
 	logFlag(c)
 	return c
 }
-
-func isHuge(o *history.Outline) bool { return o.Files.Size() > 100<<20 }
 
 func (f *reportFlags) options(ctx context.Context, c *call, sel *session.Selection) (options page.Options, err error) {
 	options = page.Options{

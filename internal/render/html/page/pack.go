@@ -1,11 +1,12 @@
 package page
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"io"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/sync/errgroup"
 )
@@ -24,21 +25,19 @@ func (p *Page) Size() int { return p.size }
 // Pack compresses the page.
 func (p *Page) Pack() (*Packed, error) {
 	var group errgroup.Group
-	compress := func(into *[]byte, write func(io.Writer) error) {
+	compress := func(into *[]byte, write func(*bufio.Writer) error) {
 		group.Go(func() (err error) {
 			*into, err = compressed(write)
 			return err
 		})
 	}
 	t := cmp.Or(p.tables, newTables())
-	rest := *p
-	rest.tables = nil
 	packed := &Packed{Tables: map[string][]byte{}}
-	compress(&packed.Strings, func(w io.Writer) error { return writeJSON(w, t.Strings) })
-	compress(&packed.Rest, func(w io.Writer) error { return writeJSON(w, rest) })
+	compress(&packed.Strings, func(w *bufio.Writer) error { return writeStrings(w, &t.strings) })
+	compress(&packed.Rest, func(w *bufio.Writer) error { return writeJSON(w, p) })
 	var parts [tableCount][]byte
-	for table, r := range t.all() {
-		compress(&parts[table], func(w io.Writer) error { return writeRows(w, *r) })
+	for table := range parts {
+		compress(&parts[table], func(w *bufio.Writer) error { return writeRows(w, &t.rows[table]) })
 	}
 	err := group.Wait()
 	for table, name := range [tableCount]string{"forms", "origins", "events", "instructions", "computations", "snapshots", "copies", "copy_lists"} {
@@ -47,14 +46,15 @@ func (p *Page) Pack() (*Packed, error) {
 	return packed, err
 }
 
-func compressed(write func(io.Writer) error) ([]byte, error) {
+func compressed(write func(*bufio.Writer) error) ([]byte, error) {
 	var out bytes.Buffer
-	w := gzip.NewWriter(&out)
-	err := cmp.Or(write(w), w.Close())
+	zipped := gzip.NewWriter(&out)
+	w := bufio.NewWriter(zipped)
+	err := cmp.Or(write(w), w.Flush(), zipped.Close())
 	return out.Bytes(), err
 }
 
-func writeJSON(w io.Writer, value any) error {
+func writeJSON(w *bufio.Writer, value any) error {
 	encoded, err := Encode(value)
 	if err != nil {
 		return err
@@ -63,22 +63,39 @@ func writeJSON(w io.Writer, value any) error {
 	return err
 }
 
+func writeStrings(w *bufio.Writer, texts *list[byte]) error {
+	out := []byte("[")
+	for k := range texts.len() {
+		if k > 0 {
+			out = append(out, ',')
+		}
+		out, _ = jsontext.AppendQuote(out, texts.at(k)) // it only fails on what is no UTF-8, which it replaces
+		if _, err := w.Write(out); err != nil {
+			return err
+		}
+		out = out[:0]
+	}
+	_, err := w.Write(append(out, ']'))
+	return err
+}
+
 // columns is how many columns of a table are told apart. The last two take turns, as long rows end in pairs.
 const columns = 8
 
 // writeRows writes each row as signed varints: its length, and each number less the last one in its column.
 // Indices mostly count up, so the layers of a model then have the same bytes, which halves what gzip leaves.
-func writeRows(w io.Writer, r rows) error {
-	var last [columns]int
-	var out []byte
-	for _, row := range r {
-		out = binary.AppendVarint(out, int64(len(row)))
+func writeRows(w *bufio.Writer, rows *list[int32]) error {
+	var last [columns]int32
+	for row := range rows.from(0) {
+		out := binary.AppendVarint(w.AvailableBuffer(), int64(len(row)))
 		for k, number := range row {
 			column := min(k, columns-2+k%2)
 			out = binary.AppendVarint(out, int64(number-last[column]))
 			last[column] = number
 		}
+		if _, err := w.Write(out); err != nil {
+			return err
+		}
 	}
-	_, err := w.Write(out)
-	return err
+	return nil
 }

@@ -46,7 +46,7 @@ type Page struct {
 	Compilations Sheet        `json:"compilations"`
 	Recompiles   Sheet        `json:"recompiles"`
 	Functions    []Recompiled `json:"functions"`
-	*tables
+	*tables      `json:"-"`   // they are packed apart
 
 	LeftOut diag.List `json:"-"`
 	Shown   int       `json:"-"` // chapters that are not the baseline's

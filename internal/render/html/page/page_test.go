@@ -38,13 +38,13 @@ func tryBuild(t *testing.T, dir, baseline string, limit int) (*Page, error) {
 	return Build(t.Context(), s, sel, options)
 }
 
-func build(t *testing.T, dir, baseline string, limit int) *Page {
+func build(t *testing.T, dir, baseline string, limit int) *unpacked {
 	t.Helper()
 	p, err := tryBuild(t, dir, baseline, limit)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p
+	return unpack(t, p)
 }
 
 const plenty = 20_000_000
@@ -60,7 +60,7 @@ func expand(runs []int) []int {
 }
 
 // rowsAt returns the instructions of a frame, by computation and name.
-func (p *Page) rowsAt(f Frame) map[string][]int {
+func (p *unpacked) rowsAt(f Frame) map[string][]int {
 	found := map[string][]int{}
 	for _, c := range expand(p.Snapshots[f.Snapshot][1:]) {
 		for _, index := range expand(p.Computations[c][2:]) {
@@ -244,7 +244,7 @@ func TestTheLimitHolds(t *testing.T) {
 }
 
 // checkIndices fails if a row refers to one that was taken back.
-func (p *Page) checkIndices(t *testing.T) {
+func (p *unpacked) checkIndices(t *testing.T) {
 	for _, row := range p.Instructions {
 		if row[0] >= len(p.Strings) || row[1] >= len(p.Forms) || row[2] >= len(p.Origins) || row[3] >= len(p.Events) {
 			t.Fatalf("the instruction %v refers to nothing", row)
@@ -270,7 +270,7 @@ func TestAnAttemptIsTakenBackWhole(t *testing.T) {
 		t.Fatal("it fits")
 	}
 	if other, again := tables.text("other"), tables.text("far too long for the room"); other != 1 || again != 2 || tables.add(forms, 0) != kept || tables.add(forms, 5) != 1 || tables.add(forms, 1, 7) != 2 {
-		t.Errorf("the tables are %q and %v", tables.Strings, tables.Forms)
+		t.Errorf("the tables are %q and %v", tables.strings.items, tables.rows[forms])
 	}
 }
 

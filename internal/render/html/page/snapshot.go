@@ -82,7 +82,7 @@ func markOf(row int, lasts bool) int {
 // lasting returns the row that an earlier snapshot made for a computation, if that still holds.
 func (p packer) lasting(column *lineage.Column, role string) (row int, holds bool) {
 	row = column.Mark - 1
-	return row, row >= 0 && p.Strings[p.Computations[row][1]] == role
+	return row, row >= 0 && p.isText(p.row(computations, int32(row))[1], role)
 }
 
 func (p packer) addComputation(l *program, c int) (index int, fits bool) {
@@ -146,8 +146,8 @@ func (t *tables) instruction(in hlo.Instr, l *program) (index int, standsAlone b
 	opName := l.places.OpName(in)
 	if slot.Mark < 0 {
 		index = -slot.Mark - 1
-		origin := t.Origins[t.Instructions[index][2]]
-		if t.Strings[origin[1]] == opName && t.Strings[origin[2]] == source && origin[3] == flag(line.Inferred()) {
+		origin := t.row(origins, t.row(instructions, int32(index))[2])
+		if t.isText(origin[1], opName) && t.isText(origin[2], source) && (origin[3] == 1) == line.Inferred() {
 			return index, false
 		}
 	}

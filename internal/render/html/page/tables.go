@@ -1,8 +1,6 @@
 package page
 
 import (
-	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,56 +15,30 @@ import (
 // tables hold each distinct piece of the snapshots once, since most of one snapshot is in the
 // next too. A row refers to others by index. They also keep count of the whole page's size.
 type tables struct {
-	Strings []string `json:"strings"`
-	// Forms are [shape, opcode, literal, attributes, is root, callees...].
-	Forms rows `json:"forms"`
-	// Origins are [metadata, op_name, source, source is inferred].
-	Origins rows `json:"origins"`
-	// Events are [the event before or -1, step, what happened, name before, is a guess].
-	Events rows `json:"events"`
-	// Instructions are [name, form, origin, latest event or -1, operands' names...].
-	Instructions rows `json:"instructions"`
-	// Computations are [name, role, runs of instructions...].
-	Computations rows `json:"computations"`
-	// Snapshots are [computations left out, runs of computations...].
-	Snapshots rows `json:"snapshots"`
-	// Copies are [computation, name, what it costs, why it is there].
-	Copies rows `json:"copies"`
-	// CopyLists are the [runs of copies...] of a snapshot.
-	CopyLists rows `json:"copy_lists"`
+	strings list[byte]
+	rows    [tableCount]list[int32]
 
-	// There are millions of strings and rows. With hashes for keys, and contents cut from
-	// large blocks, they take half the memory and the collector has little to follow.
+	// With hashes for keys, the collector has nothing to follow in these two.
 	stringIndex map[uint64]int32
 	rowIndex    map[uint64]int32
-	letters     strings.Builder
-	numbers     []int
-
-	eventIndex map[*lineage.Trail]int
-	size       int // at least that of the page's JSON so far
-	ceiling    int // the size that the part being built must keep to
-	rollbacks  int
+	eventIndex  map[*lineage.Trail]int
+	size        int // at least that of the page's JSON so far
+	ceiling     int // the size that the part being built must keep to
+	rollbacks   int
 }
 
-// rows is a table of integer rows without duplicates.
-type rows [][]int
-
-// The tables of rows, in the order of tables.all.
+// The tables of rows.
 const (
-	forms = iota
-	origins
-	events
-	instructions
-	computations
-	snapshots
-	copies
-	copyLists
+	forms        = iota // [shape, opcode, literal, attributes, is root, callees...]
+	origins             // [metadata, op_name, source, source is inferred]
+	events              // [the event before or -1, step, what happened, name before, is a guess]
+	instructions        // [name, form, origin, latest event or -1, operands' names...]
+	computations        // [name, role, runs of instructions...]
+	snapshots           // [computations left out, runs of computations...]
+	copies              // [computation, name, what it costs, why it is there]
+	copyLists           // the [runs of copies...] of a snapshot
 	tableCount
 )
-
-func (t *tables) all() [tableCount]*rows {
-	return [...]*rows{&t.Forms, &t.Origins, &t.Events, &t.Instructions, &t.Computations, &t.Snapshots, &t.Copies, &t.CopyLists}
-}
 
 func newTables() *tables {
 	return &tables{stringIndex: map[uint64]int32{}, rowIndex: map[uint64]int32{}, eventIndex: map[*lineage.Trail]int{}}
@@ -103,7 +75,7 @@ func encodedLen(s string) int {
 	return n
 }
 
-func rowKey(table int, row []int) uint64 {
+func rowKey[N int | int32](table int, row []N) uint64 {
 	key := uint64(table)
 	for _, n := range row {
 		key = hlo.Mix(key, uint64(n))
@@ -127,35 +99,21 @@ func (t *tables) add(table int, row ...int) int {
 	key := rowKey(table, row)
 	at, known := t.rowIndex[key]
 	if !known {
-		r := t.all()[table]
-		at = int32(len(*r))
-		*r = append(*r, t.keepRow(row))
+		r := &t.rows[table]
+		for _, number := range row {
+			r.items = append(r.items, int32(number))
+		}
+		at = r.close()
 		t.rowIndex[key] = at
 		t.size += rowLen(row)
 	}
 	return int(at)
 }
 
-// blockLen is how many numbers or letters are allocated at a time.
-const blockLen = 1 << 14
+func (t *tables) row(table int, index int32) []int32 { return t.rows[table].at(int(index)) }
 
-func (t *tables) keepRow(row []int) []int {
-	if cap(t.numbers)-len(t.numbers) < len(row) {
-		t.numbers = make([]int, 0, max(blockLen, len(row)))
-	}
-	t.numbers = append(t.numbers, row...)
-	return slices.Clip(t.numbers[len(t.numbers)-len(row):])
-}
-
-// keepText copies a string, which may be part of a snapshot that is soon let go.
-func (t *tables) keepText(s string) string {
-	if t.letters.Cap()-t.letters.Len() < len(s) {
-		t.letters.Reset()
-		t.letters.Grow(blockLen)
-	}
-	t.letters.WriteString(s)
-	return t.letters.String()[t.letters.Len()-len(s):]
-}
+// isText reports whether an index is that of some text.
+func (t *tables) isText(index int32, s string) bool { return string(t.strings.at(int(index))) == s }
 
 // maxText cuts text that nobody would read in a page, such as a serialised kernel.
 const maxText = 2000
@@ -175,8 +133,8 @@ func (t *tables) text(s string) int {
 	key := xxh3.HashString(s)
 	at, known := t.stringIndex[key]
 	if !known {
-		at = int32(len(t.Strings))
-		t.Strings = append(t.Strings, t.keepText(s))
+		t.strings.items = append(t.strings.items, s...)
+		at = t.strings.close()
 		t.stringIndex[key] = at
 		t.size += encodedLen(s)
 	}
@@ -186,31 +144,30 @@ func (t *tables) text(s string) int {
 // attempt keeps what a function adds only if the page is then within its ceiling. Once it is not, the function may stop early.
 func (t *tables) attempt(add func()) bool {
 	size := t.size
-	texts := len(t.Strings)
+	texts := t.strings.len()
 	var lengths [tableCount]int
-	for table, r := range t.all() {
-		lengths[table] = len(*r)
+	for table := range t.rows {
+		lengths[table] = t.rows[table].len()
 	}
 	add()
 	if t.room() >= 0 {
 		return true
 	}
-	eventsAdded := len(t.Events)
-	for _, s := range t.Strings[texts:] {
-		delete(t.stringIndex, xxh3.HashString(s))
-	}
-	for table, r := range t.all() {
-		for _, row := range (*r)[lengths[table]:] {
-			delete(t.rowIndex, rowKey(table, row))
-		}
-		*r = (*r)[:lengths[table]]
-	}
-	t.size = size
-	t.Strings = t.Strings[:texts]
-	t.rollbacks++
-	if len(t.Events) < eventsAdded {
+	if t.rows[events].len() > lengths[events] {
 		clear(t.eventIndex)
 	}
+	for s := range t.strings.from(texts) {
+		delete(t.stringIndex, xxh3.Hash(s))
+	}
+	t.strings.truncate(texts)
+	for table, length := range lengths {
+		for row := range t.rows[table].from(length) {
+			delete(t.rowIndex, rowKey(table, row))
+		}
+		t.rows[table].truncate(length)
+	}
+	t.size = size
+	t.rollbacks++
 	return false
 }
 

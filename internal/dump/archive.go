@@ -102,7 +102,7 @@ func (s *stream) unpackMembers(files archiveFS, r io.Reader) error {
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
 			return err
 		}
-		if header.Size > s.limit-s.spool.size {
+		if header.Size > s.limit-s.spool.unpacked {
 			return limitError(s.limit) // at once, and also for a sparse file
 		}
 		name := memberName(header.Name)
@@ -117,9 +117,9 @@ func (s *stream) unpackMembers(files archiveFS, r io.Reader) error {
 			files[name] = member{info: header.FileInfo(), open: func() (io.ReadCloser, error) { return nil, ErrTooLarge }}
 		default:
 			// Every file is kept, since a link further on may give it a snapshot's name.
-			start := s.spool.size
-			header.Size, err = io.Copy(s.spool, archive)
-			files[name] = member{info: header.FileInfo(), open: s.spool.opener(extent{start, header.Size})}
+			kept, err := s.spool.add(archive, header.Size)
+			header.Size = kept.size
+			files[name] = member{info: header.FileInfo(), open: s.spool.opener(kept)}
 			if err != nil {
 				return err
 			}

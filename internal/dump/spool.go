@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -22,6 +23,10 @@ type spool struct {
 	file   *os.File
 	writer *bufio.Writer
 	size   int64
+
+	unpacked int64            // the bytes that add was given, repeats too
+	bySize   map[int64]extent // the latest file of each size that add has written
+	blocks   []byte           // room to compare in
 }
 
 func newSpool() (*spool, error) {
@@ -38,7 +43,7 @@ func newSpool() (*spool, error) {
 	if err != nil {
 		return nil, noRoom(err)
 	}
-	return &spool{file: file, writer: bufio.NewWriterSize(file, 1<<20)}, nil
+	return &spool{file: file, writer: bufio.NewWriterSize(file, 1<<20), bySize: map[int64]extent{}}, nil
 }
 
 func noRoom(err error) error {
@@ -58,6 +63,63 @@ func (s *spool) flush() error { return noRoom(s.writer.Flush()) }
 
 // extent is a stretch of the spool.
 type extent struct{ offset, size int64 }
+
+// compareBlock is how much is compared at a time. A smaller file is not worth the comparing.
+const compareBlock = 64 << 10
+
+// add keeps a file of a known size. Most snapshots repeat another, so one that
+// equals the latest of its size is not written again. With an error, it keeps what it could read.
+func (s *spool) add(r io.Reader, size int64) (extent, error) {
+	s.unpacked += size
+	if earlier, ok := s.bySize[size]; ok {
+		whole, err := s.unlessEqual(r, earlier)
+		if err != nil {
+			return extent{}, err
+		}
+		if whole == nil {
+			return earlier, nil
+		}
+		r = whole
+	}
+	kept := extent{offset: s.size}
+	_, err := io.Copy(s, r)
+	kept.size = s.size - kept.offset
+	if size >= compareBlock && kept.size == size {
+		s.bySize[size] = kept
+	}
+	return kept, err
+}
+
+// unlessEqual returns nil if r holds what an extent does. Otherwise it returns a reader of all of r, from its start.
+func (s *spool) unlessEqual(r io.Reader, earlier extent) (io.Reader, error) {
+	if err := s.flush(); err != nil {
+		return nil, err
+	}
+	if s.blocks == nil {
+		s.blocks = make([]byte, 2*compareBlock)
+	}
+	for equal := int64(0); equal < earlier.size; equal += compareBlock {
+		length := min(compareBlock, earlier.size-equal)
+		kept := s.blocks[:length]
+		if _, err := s.file.ReadAt(kept, earlier.offset+equal); err != nil {
+			return nil, noRoom(err)
+		}
+		block := s.blocks[compareBlock:][:length]
+		n, err := io.ReadFull(r, block)
+		if err != nil {
+			r = failing{err}
+		}
+		if !bytes.Equal(block[:n], kept) {
+			return io.MultiReader(io.NewSectionReader(s.file, earlier.offset, equal), bytes.NewReader(block[:n]), r), nil
+		}
+	}
+	return nil, nil
+}
+
+// failing is a reader that has met an error.
+type failing struct{ err error }
+
+func (f failing) Read([]byte) (int, error) { return 0, f.err }
 
 // opener returns a function that opens the extents as one file.
 func (s *spool) opener(extents ...extent) func() (io.ReadCloser, error) {

@@ -47,6 +47,11 @@ func TestTheIndexFollowsTheListing(t *testing.T) {
 	p.holds(`$("#inspector").hidden`)
 	p.shows("#listing caption", "%body.200")
 
+	p.load("#tab=program&c=gone")
+	p.shows("#listing", "There is no %gone at this step")
+	p.click("#computation-e")
+	p.holds(`!$("#listing").innerText.includes("%gone")`)
+
 	p.load("#tab=program&find=body.17")
 	p.clickText("#listing a.computation", "body.171")
 	p.inSight("#computations [aria-current]", "body.171")

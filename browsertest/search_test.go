@@ -42,11 +42,15 @@ func TestSearchForALineFindsThatLine(t *testing.T) {
 	for k, line := range []int{106, 10, 100} {
 		module += fmt.Sprintf("  v.%d = f32[8] sine(v.%d), metadata={source_file=\"/src/file.py\" source_line=%d}\n", k+1, k, line)
 	}
-	p := open(t, constructed(t, map[string]string{"module_0000.m.cpu_after_optimizations.txt": module + "}\n"}))
-	for query, want := range map[string]string{"file.py:10": "[%v.2]", "/src/file.py:10": "[%v.2]", "file.py": "[%v.1,%v.2,%v.3]", "file.py:1": "[]"} {
+	module += "  v.4 = f32[8] sine(v.3), metadata={source_file=\"profile.py\" source_line=10}\n}\n"
+	p := open(t, constructed(t, map[string]string{"module_0000.m.cpu_after_optimizations.txt": module}))
+	for query, want := range map[string]string{"file.py:10": "[%v.2]", "/src/file.py:10": "[%v.2]", "le.py:10": "[%v.2,%v.4]", "file.py:1": "[]"} {
 		p.load("#tab=search&q=" + query)
 		p.waitFor(`"[" + $$("#hits code").map((name) => name.textContent) + "]"`, want)
 	}
+	p.load("#tab=program&i=v.2")
+	p.click("#source a")
+	p.shows("#hits", "Search for file.py:10 in 0.m Instructions, by name, opcode, source line or scope 1 at result %v.2")
 }
 
 func TestSearchPutsInstructionsFirstAndSaysWhatItCounts(t *testing.T) {

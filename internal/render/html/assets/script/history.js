@@ -104,7 +104,7 @@ export function wayToTab(tab) {
   const { fields, place } = left;
   const isOtherStep = ["passes", "program"].includes(tab) && fields.step !== (afresh.step ?? fields.step);
   if (isOtherStep || fields.meta !== view.meta || fields.all !== view.all) return { changes: afresh };
-  return { changes: { ...afresh, ...fields, m: view.m, step: fields.side ? fields.step : (afresh.step ?? fields.step) }, place };
+  return { changes: { ...afresh, ...fields, m: view.m, plot: view.plot, step: fields.side ? fields.step : (afresh.step ?? fields.step) }, place };
 }
 
 /** Shows the entry that the browser has come to. One that was typed has no state. */

@@ -44,11 +44,18 @@ function everyComputation(m, first) {
 }
 
 /**
- * Returns the test of whether a text in lower case fits. A line's number must fit whole, and its file may come with a folder.
+ * Which texts fit, all in lower case. A line's number must fit whole, and so must its file's name if any does. That may come with a folder.
+ * @param {string[]} texts
  * @param {string} wanted
- * @returns {(text: string) => boolean}
  */
-const matcherOf = (wanted) => (/:\d+$/.test(wanted) ? (text) => text.endsWith(wanted) || wanted.endsWith("/" + text) : (text) => text.includes(wanted));
+function fitting(texts, wanted) {
+  if (!/:\d+$/.test(wanted)) return texts.map((text) => text.includes(wanted));
+  const whole = texts.map((text) => text === wanted || text.endsWith("/" + wanted) || wanted.endsWith("/" + text));
+  return whole.includes(true) ? whole : texts.map((text) => text.endsWith(wanted));
+}
+
+/** @type {string[] | undefined} */
+let lowerStrings;
 
 /**
  * Sorts the instructions and computations that fit by how well they do. Each name counts once.
@@ -56,8 +63,10 @@ const matcherOf = (wanted) => (/:\d+$/.test(wanted) ? (text) => text.endsWith(wa
  * @param {string} wanted
  */
 function programHits({ m, at: first }, wanted) {
-  const lower = data.strings.map((text) => text.toLowerCase());
-  const fits = lower.map(matcherOf(wanted));
+  lowerStrings ??= data.strings.map((text) => text.toLowerCase());
+  const lower = lowerStrings;
+  const isMet = new Uint8Array(data.instructions.length); // most of a step's rows are in the next too
+  const fits = fitting(lower, wanted);
   /** @type {Record<"opcode" | "name" | "other" | "gone" | "computation", (() => Element)[]>} */
   const found = { opcode: [], name: [], other: [], gone: [], computation: [] };
   const seen = { instructions: new Set(), computations: new Set() };
@@ -68,6 +77,8 @@ function programHits({ m, at: first }, wanted) {
       found.computation.push(() => hitRow({ m, tab: "program", step: at, c }, code("%" + c), `${role}, at ${number}`));
     }
     for (const index of instructions) {
+      if (at !== first && isMet[index]) continue;
+      isMet[index] = 1;
       const [name, form, origin] = data.instructions[index];
       const opcode = data.forms[form][1];
       const [, opName, source] = data.origins[origin];

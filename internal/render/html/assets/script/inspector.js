@@ -68,12 +68,13 @@ export function inspectorView(wanted, name) {
   const site = { ...wanted, computation: computation?.name ?? wanted.computation };
   const inst = instruction(found.index);
   const all = computation?.instructions.map(instruction) ?? [];
+  const ofLine = { m: site.m, tab: "search", step: site.at, q: inst.source };
   const users = all.filter(({ operands }) => operands.includes(name));
   return [head, el("div", { class: "parts" },
     el("div", null,
       aside(where, computation && [", in ", linkAway({ id: "in-program" }, inProgram(site, name), "%" + computation.name)], data.modules[site.m].of_baseline && ", in the baseline"),
       el("div", { class: "statement mono" }, statement(inst, site)),
-      el("p", { id: "source" }, dim("Source "), inst.source ? code(inst.source) : "not recorded", inst.inferred && dim(" (inferred from the instructions around it)")),
+      el("p", { id: "source" }, dim("Source "), inst.source ? code(linkAway({ title: "All instructions of this line" }, ofLine, inst.source)) : "not recorded", inst.inferred && dim(" (inferred from the instructions around it)")),
       inst.opName && el("p", null, dim("Scope "), code(inst.opName)),
       copyFacts(inst, site),
       labelled("users", "Used by", users, (user) => code(instructionLink(site, user.name))),

@@ -55,6 +55,7 @@ export function programStage(chapter) {
   const head = el("div", { class: "head" }, steps, filterField("Filter computations", () => refill(index, computationIndex(listedSite()))));
   /** @type {string | undefined} */
   let listed;
+  let gaveWay = false;
 
   /** @param {string | undefined} name */
   function selectComputation(name) {
@@ -75,10 +76,12 @@ export function programStage(chapter) {
       const site = listedSite();
       const name = computationOf(site)?.name ?? site.computation;
       const isSame = name === listed || !changed("c");
-      listed = name;
+      const givesWay = site.computation !== view.c;
       if (changed("step")) refillInPlace(index, computationIndex(site));
       if (!isSame) refill(sheet, programSheet(site));
-      else if (changed("step")) refillInPlace(sheet, programSheet(site));
+      else if (changed("step") || givesWay !== gaveWay) refillInPlace(sheet, programSheet(site));
+      listed = name;
+      gaveWay = givesWay;
       selectComputation(name);
     },
   };

@@ -8,6 +8,10 @@ import { findHits, searchedStep } from "./hits.js";
 import { paged, pane, refill } from "./place.js";
 import { chapterShown, view } from "./view.js";
 
+const searchedName = () => data.modules[chapterShown(view)].selector;
+
+const nothingFits = () => el("p", null, `Nothing in ${searchedName()} fits.`, data.modules.length > 1 && " To search another compilation, choose it at the top left.");
+
 function searchCaveat() {
   const m = chapterShown(view);
   return data.modules[m].steps.some((_, at) => computationsLeftOut({ m, at }) > 0) && aside("Computations that were left out of this page are not searched.");
@@ -20,11 +24,11 @@ const groupHeading = ({ title, covers = "", hits }) => el("h2", null, title, dim
 function firstHits(query) {
   const groups = findHits(query);
   const total = groups.reduce((sum, { hits }) => sum + hits.length, 0);
-  if (total === 0) return [el("p", null, "Nothing in this compilation fits."), searchCaveat()];
+  if (total === 0) return [nothingFits(), searchCaveat()];
   return [
     groups.map((group) => [groupHeading(group), group.hits.slice(0, 5).map((draw) => draw())]),
     searchCaveat(),
-    linkAway({ class: "row", id: "all-hits" }, { m: chapterShown(view), tab: "search", step: searchedStep(), q: query }, `Show all ${plural(total, "hit")}`),
+    linkAway({ class: "row", id: "all-hits" }, { m: chapterShown(view), tab: "search", step: searchedStep(), q: query }, `Show all ${plural(total, "hit")} in ${searchedName()}`),
   ];
 }
 
@@ -39,7 +43,7 @@ export function searchStage() {
         const list = el("div", { class: "hits" });
         return [groupHeading(group), list, paged(group.title, list, group.hits, (draw) => draw())];
       });
-      refill(sheet, el("h1", null, `Search for ${view.q ?? ""}`), searchCaveat(), groups.length > 0 ? groups : el("p", null, "Nothing in this compilation fits."));
+      refill(sheet, el("h1", null, `Search for ${view.q ?? ""} in ${searchedName()}`), searchCaveat(), groups.length > 0 ? groups : nothingFits());
     },
   };
 }

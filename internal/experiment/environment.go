@@ -100,7 +100,8 @@ func (r *runner) environment(how setup) (environment, error) {
 	}
 	switch {
 	case how.dump != "":
-		return env.logging(3, "hlo_pass_pipeline", "hlo_pass_fix"), nil
+		// Older versions name a line's thread only if asked, and that tells whose line it is.
+		return env.logging(3, "hlo_pass_pipeline", "hlo_pass_fix").with("TF_CPP_LOG_THREAD_ID", "1"), nil
 	case how.briefLog != nil:
 		return env.logging(1, "hlo_pass_pipeline"), nil
 	}

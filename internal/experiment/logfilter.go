@@ -12,7 +12,7 @@ import (
 
 var (
 	// infoLine is an INFO line of C++, in absl's form or in TensorFlow's, or absl's warning that such lines will follow.
-	infoLine = regexp.MustCompile(`(?:(?:I\d{4} [\d:.]+ +\d+|\d{4}-\d\d-\d\d [\d:.]+: I) \S+\.(?:cc|h):\d+\]|WARNING: All log messages before absl::).*\n`)
+	infoLine = regexp.MustCompile(`(?:(?:I\d{4} [\d:.]+ +\d+|\d{4}-\d\d-\d\d [\d:.]+: I(?: +\d+)?) \S+\.(?:cc|h):\d+\]|WARNING: All log messages before absl::).*\n`)
 	// startOfInfoLine may be the start of one, whose end has not arrived yet. A progress bar can stand before it.
 	startOfInfoLine = regexp.MustCompile(`(?:I\d{0,4}|I\d{4} [^\r]*|\d{1,4}|\d{4}-[\d-]*|\d{4}-\d\d-\d\d [\d:.]* ?|\d{4}-\d\d-\d\d [\d:.]+: I[^\r]*)$`)
 )

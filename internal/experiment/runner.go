@@ -155,7 +155,14 @@ func (r *runner) run(ctx context.Context, how setup, judge func(*Execution) (str
 }
 
 // execute runs the command with the streams given. What XLA logs is kept out of them, if the setup asks for a log.
-func (r *runner) execute(ctx context.Context, how setup, streams process.Options) (exit process.Exit, err error) {
+func (r *runner) execute(ctx context.Context, how setup, streams process.Options) (process.Exit, error) {
+	if how.dump != "" {
+		return r.executeApart(ctx, how, streams)
+	}
+	return r.executeAsItIs(ctx, how, streams)
+}
+
+func (r *runner) executeAsItIs(ctx context.Context, how setup, streams process.Options) (exit process.Exit, err error) {
 	if err := ctx.Err(); err != nil {
 		return exit, err
 	}

@@ -117,6 +117,9 @@ func TestRowsAddUpToThePeak(t *testing.T) {
 		got := ""
 		for _, row := range r.Rows {
 			got += fmt.Sprintf("%s=%d ", row.Key, row.Bytes)
+			if isLine := strings.HasPrefix(row.Key, "m.py"); isLine != (row.Line == row.Key) || !isLine && row.Line != "" {
+				t.Errorf("the row %s has the line %q", row.Key, row.Line)
+			}
 		}
 		if got != want {
 			t.Errorf("by %s: got %s, want %s", by, got, want)

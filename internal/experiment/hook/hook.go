@@ -1,5 +1,6 @@
-// Package hook attaches Python to an unedited JAX program, to record a profile or to keep arguments. It puts a
-// sitecustomize.py on PYTHONPATH, in a folder of its own, where each process then leaves lines in a journal.
+// Package hook attaches Python to an unedited JAX program, to keep its processes apart, to record a profile
+// or to keep arguments. It puts a sitecustomize.py on PYTHONPATH, in a folder of its own, where each
+// process then leaves lines in a journal.
 package hook
 
 import (
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,6 +57,9 @@ func Install(parts ...Part) (*Hook, error) {
 	}
 	return h, nil
 }
+
+// With returns the same installation with one more part.
+func (h *Hook) With(part Part) *Hook { return &Hook{h.folder, append(slices.Clip(h.parts), part)} }
 
 // Variables returns the environment variables that make Python load the hook, given the user's own PYTHONPATH.
 func (h *Hook) Variables(pythonPath string) map[string]string {

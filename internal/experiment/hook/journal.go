@@ -33,13 +33,13 @@ type Profile struct {
 
 // Journal reads what the job left. Its profiles come largest first.
 func (h *Hook) Journal() (Journal, error) {
-	text, err := os.ReadFile(filepath.Join(h.folder, "journal"))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	text, err := h.readJournal()
+	if err != nil {
 		return Journal{}, err
 	}
 	var j Journal
 	sizes := map[string]map[string]int64{"recorded": {}, "own": {}}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		kind, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch kind {
 		case "loaded":
@@ -74,4 +74,13 @@ func (h *Hook) Journal() (Journal, error) {
 	}
 	slices.SortStableFunc(j.Profiles, func(a, b Profile) int { return cmp.Compare(b.Size, a.Size) })
 	return j, nil
+}
+
+// readJournal returns "" if no Python ran the hook.
+func (h *Hook) readJournal() (string, error) {
+	text, err := os.ReadFile(filepath.Join(h.folder, "journal"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(text), err
 }

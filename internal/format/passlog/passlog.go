@@ -86,7 +86,14 @@ func parseLine(line string) (Event, bool) {
 	return e, ok
 }
 
-// parsePrefix reads "I1225 04:20:23.756048 4479 " or "2026-12-25 04:20:34.661556: I ",
+// ThreadOf reports whether a line is one of XLA's own logging, and returns its thread if it names one.
+func ThreadOf(line string) (thread string, isLogged bool) {
+	prefix, _, _, isLogged := cutLogPrefix(line)
+	at, thread := parsePrefix(prefix)
+	return thread, isLogged && !at.IsZero()
+}
+
+// parsePrefix reads "I1225 04:20:23.756048 4479 " or "2026-12-25 04:20:34.661556: I ", which may end in a thread too,
 // after anything that a job runner put before it. A progress bar leaves no space between itself and the day.
 func parsePrefix(prefix string) (at time.Time, thread string) {
 	fields := strings.Fields(prefix)
@@ -97,7 +104,10 @@ func parsePrefix(prefix string) (at time.Time, thread string) {
 			continue
 		}
 		if t, err := time.Parse("2006-01-02 15:04:05", lastBytes(day, len(time.DateOnly))+" "+clock); err == nil {
-			return t, ""
+			if i+3 < len(fields) && strings.Trim(fields[i+3], "0123456789") == "" {
+				thread = fields[i+3]
+			}
+			return t, thread
 		}
 		if i+2 < len(fields) {
 			thread = fields[i+2]

@@ -11,7 +11,7 @@ import (
 
 var (
 	// ownPrefix begins a line of C++, in absl's form or in TensorFlow's.
-	ownPrefix = regexp.MustCompile(`(?:[IWEF]\d{4} [\d:.]+ +\d+|\d{4}-\d\d-\d\d [\d:.]+: [IWEF]) \S+\.(?:cc|h):\d+\]`)
+	ownPrefix = regexp.MustCompile(`(?:[IWEF]\d{4} [\d:.]+ +\d+|\d{4}-\d\d-\d\d [\d:.]+: [IWEF](?: +\d+)?) \S+\.(?:cc|h):\d+\]`)
 	// ownDetail is a further line of an error: HLO, a remark of MLIR's or of ptxas, or a native stack.
 	ownDetail = regexp.MustCompile(`^\s*(?:(?:ROOT |ENTRY )?%[\w.-]+ [=(]|(?:ROOT )?[\w.-]+ = \(*[a-z]\w*\[[\d,]*\][{ ,]|HloModule |\}$|` +
 		`\*\*\* (?:Check failure|Begin stack|End stack)|@ +0x[0-9a-f]+ |(?:<unknown>:\d+|loc\(.*\)): (?:error|note): |ptxas )`)

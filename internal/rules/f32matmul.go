@@ -31,6 +31,7 @@ func f32Matmul(c *Compilation) []Finding {
 		narrow                 int
 		wideFLOPs, narrowFLOPs float64
 		promotedFLOPs          float64
+		spared                 float64 // the bytes that would not be read
 	)
 	for in := range p.All() {
 		if !in.Op().Has(hlo.Matmul) || in.NumOperands() < 2 {
@@ -40,8 +41,9 @@ func f32Matmul(c *Compilation) []Finding {
 		switch types := []string{in.Operand(0).Shape().Type(), in.Operand(1).Shape().Type()}; {
 		case slices.Contains(types, "f32"):
 			read, _ := p.Cost().Traffic(in)
-			wide.add(in, read*p.Cost().Executions(in)/2)
+			wide.add(in, flops)
 			wideFLOPs += flops
+			spared += read * p.Cost().Executions(in) / 2
 			if isNarrow(in.Operand(0)) || isNarrow(in.Operand(1)) {
 				promotedFLOPs += flops
 			}
@@ -51,7 +53,7 @@ func f32Matmul(c *Compilation) []Finding {
 		}
 	}
 	mostlyNarrow := narrow > wide.others || narrowFLOPs >= wideFLOPs || 2*promotedFLOPs > wideFLOPs
-	if !mostlyNarrow || wide.total < large/4 || wideFLOPs < share*(wideFLOPs+narrowFLOPs) {
+	if !mostlyNarrow || spared < large/4 || wideFLOPs < share*(wideFLOPs+narrowFLOPs) {
 		return nil
 	}
 	// The input's figures may be those of all devices together.
@@ -59,9 +61,9 @@ func f32Matmul(c *Compilation) []Finding {
 	// A wide FLOP takes at least as long as two narrow ones, of which the fix saves one.
 	saved := c.Totals().MatmulFLOPs * ratio(wideFLOPs, 2*wideFLOPs+narrowFLOPs)
 	message := fmt.Sprintf("%s of %d in f32, with %.0f%% of the matmul FLOPs; in 16 bits, %s less would be read",
-		english.Plural(wide.others+1, "matmul", ""), wide.others+1+narrow, 100*wideFLOPs/(wideFLOPs+narrowFLOPs), size(scale*wide.total))
+		english.Plural(wide.others+1, "matmul", ""), wide.others+1+narrow, 100*wideFLOPs/(wideFLOPs+narrowFLOPs), size(scale*spared))
 	return []Finding{{
-		Message: message, Source: lineOf(p, wide.Instr), Stake: Stake{Figures: costmodel.Figures{FLOPs: saved, MatmulFLOPs: saved, Bytes: scale * wide.total}},
+		Message: message, Source: lineOf(p, wide.Instr), Stake: Stake{Figures: costmodel.Figures{FLOPs: saved, MatmulFLOPs: saved, Bytes: scale * spared}},
 		Evidence: Evidence{Question: Blame, Instruction: wide.Name(), InInput: p.Point == history.Input},
 	}}
 }

@@ -191,6 +191,7 @@ func many(name string, inputs ...string) files {
 func TestPartners(t *testing.T) {
 	abs, sine := program("abs"), program("sine")
 	short := strings.ReplaceAll(abs, "1024", "8")
+	narrowed := strings.Replace(abs, "f32[1024] abs", "bf16[1024] convert", 1)
 	results := func(texts ...string) files {
 		all := many("jit_f", texts...)
 		maps.DeleteFunc(all, func(name, _ string) bool { return strings.Contains(name, "before_") })
@@ -206,6 +207,8 @@ func TestPartners(t *testing.T) {
 		{"equals in order, each once", many("jit_f", abs, abs, abs), many("jit_f", abs, abs), "[0 1 -1]", "[0 1 -1]"},
 		{"another name", many("jit_f", abs), many("jit_g", abs), "[-1]", "[-1]"},
 		{"another signature", many("jit_f", abs), many("jit_f", short), "[-1]", "[0]"},
+		{"another result", many("jit_f", abs), many("jit_f", narrowed), "[0]", "[0]"},
+		{"lambdas with other results", many("jit__lambda_", abs), many("jit__lambda_", narrowed), "[-1]", "[0]"},
 		{"a helper with another signature", many("jit_convert_element_type", abs), many("jit_convert_element_type", short), "[-1]", "[-1]"},
 		{"no inputs", many("jit_f", abs, sine, short), results(short, sine, abs), "[2 1 0]", "[2 1 0]"},
 		{"unreadable", many("jit_f", abs), many("jit_f", abs[:60]), "[0]", "[0]"},

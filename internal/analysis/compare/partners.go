@@ -79,6 +79,11 @@ func (r rule) only(fits func(identity) bool) rule {
 	}
 }
 
+func arguments(id identity) string {
+	shapes, _, _ := strings.Cut(id.signature, " -> ")
+	return shapes
+}
+
 func byName(identity) string { return "any" }
 
 func hasInput(id identity) bool   { return id.signature != "" }
@@ -93,6 +98,9 @@ func pairBySignature(ctx context.Context, s *session.Session, as, bs []*history.
 	} {
 		p.pair(r.only(hasInput), r.only(hasInput))
 	}
+	// A change to a function may change what it returns. Lambdas share a name by chance, and helpers are not changed.
+	byArguments := rule(arguments).only(func(id identity) bool { return !id.Files.IsHelper() && !strings.Contains(id.function, "_lambda") })
+	p.pair(byArguments, byArguments)
 	if !slices.ContainsFunc(p.xs, lacksInput) && !slices.ContainsFunc(p.ys, lacksInput) {
 		return p
 	}

@@ -115,7 +115,7 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 		report.explainNoEstimate(err)
 	}
 	if report.By == query.ByPass {
-		l.trails = p.Origins(ctx, lineage.Request{Instrs: working(p.Module, e, l.hasTime(ran))})
+		l.trails = p.Origins(ctx, lineage.Request{Instrs: lineage.WithWrapped(working(p.Module, e, l.hasTime(ran)))})
 		report.Notes.Add(l.trails.Notes...)
 	}
 	if report.By == query.ByStack {

@@ -43,7 +43,7 @@ func TestRows(t *testing.T) {
 		query.ByPhase:       "backward 128 0 128 matmul; (no phase) 0 0 128 copy; forward 0 16 128 elementwise",
 		query.ByInstruction: "d 128 0 128 matmul; c 0 0 128 copy; f 0 16 128 elementwise",
 		query.ByOpcode:      "dot 128 0 128 matmul; copy 0 0 128 copy; fusion 0 0 128 elementwise; tanh 0 16 0 elementwise",
-		query.ByPass:        "input 128 16 128 matmul; copier 0 0 128 copy; fuser 0 0 128 elementwise",
+		query.ByPass:        "input 128 16 256 matmul; copier 0 0 128 copy",
 	} {
 		report, err := cost.Analyse(t.Context(), s, o, cost.Options{By: by})
 		if err != nil {
@@ -55,6 +55,22 @@ func TestRows(t *testing.T) {
 		}
 		if got := strings.Join(rows, "; "); got != want {
 			t.Errorf("by %s:\n got %s\nwant %s", by, got, want)
+		}
+	}
+}
+
+func TestOnlyAFusionOfSeveralHasBytesOfItsOwnPass(t *testing.T) {
+	const copied = "c = f32[4,4] copy(p)\n"
+	fusion := func(body string) string {
+		return sessiontest.Module(parameter+"ROOT f = f32[4,4] fusion(x), kind=kLoop, calls=fused", "fused {\np = f32[4,4] parameter(0)\n"+body+"}")
+	}
+	for body, want := range map[string]string{"ROOT " + copied: "copier", copied + "ROOT again = f32[4,4] copy(c)\n": "fuser"} {
+		s, o := sessiontest.Outline(t, sessiontest.Compilation(1, "jit_f", sessiontest.Module(parameter),
+			sessiontest.Pass{Name: "copier", After: sessiontest.Module(parameter + strings.ReplaceAll(body, "(p)", "(x)"))},
+			sessiontest.Pass{Name: "fuser", After: fusion(body)}))
+		report, err := cost.Analyse(t.Context(), s, o, cost.Options{By: query.ByPass})
+		if err != nil || len(report.Rows) != 1 || report.Rows[0].Key != want {
+			t.Errorf("got %+v, %v, want all under %s", report.Rows, err, want)
 		}
 	}
 }

@@ -104,10 +104,20 @@ func (l *lister) keyOf(by query.By) func(*work) string {
 	case query.ByOpcode:
 		return func(w *work) string { return opcodeKey(w.Instr) }
 	case query.ByPass:
-		return func(w *work) string { return passKey(l.trails.Of(w.Instr).Outcome().End) }
+		return func(w *work) string { return passKey(l.originOf(w.Instr)) }
 	default:
 		return func(w *work) string { return w.Key(by) }
 	}
+}
+
+// originOf returns where an instruction's work came from. A fusion around one instruction adds none, so its work is that one's.
+func (l *lister) originOf(in hlo.Instr) lineage.End {
+	if inner := in.Wrapped(); inner.Valid() {
+		if origin := l.trails.Of(inner).Outcome(); origin.Cause != nil {
+			return origin.End
+		}
+	}
+	return l.trails.Of(in).Outcome().End
 }
 
 // passKey names the pass that introduced an instruction, or the stretch in which it appeared.

@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"slices"
 
+	"xladump/internal/diag"
 	"xladump/internal/filename"
 	"xladump/internal/support/nearest"
 )
+
+// NotInCatalogue means that no pass or pipeline of this name is known. It may be misspelt, or newer than xladump.
+const NotInCatalogue diag.Code = "not-in-catalogue"
 
 // Definition is a file of openxla/xla that defines a pass or builds a pipeline.
 type Definition struct {
@@ -41,7 +45,8 @@ func (c *Catalogue) Where(name string) (*Whereabouts, error) {
 		at = slices.IndexFunc(known, func(k string) bool { return nearest.Fold(k) == nearest.Fold(name) })
 	}
 	if at < 0 {
-		return nil, fmt.Errorf("%q is not in the catalogue.%s If it is newer than the catalogue: %s. `xladump vocab gpu` lists a backend's names", name, nearest.Hint(name, known), searchAdvice(name))
+		return nil, diag.Warnf(NotInCatalogue, "%q is not in the catalogue.%s If it is newer than the catalogue: %s", name, nearest.Hint(name, known), searchAdvice(name)).
+			WithHint("`xladump vocab gpu` lists a backend's names")
 	}
 	w := &Whereabouts{Name: known[at], Status: "recorded", Backends: c.Backends(known[at])}
 	for _, s := range all {

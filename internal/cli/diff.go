@@ -114,13 +114,13 @@ func runDiff(ctx context.Context, c *call, options diff.Options) (*diff.Report, 
 	case second != "" && isFile(first) && !exists(second) && !c.isStepWord(second), isFile(second) && namedLikeFile:
 		return nil, fmt.Errorf("no such file among %s and %s; give two files of HLO text, or a pass and a dump", first, second)
 	case exists(first) && exists(second) && c.isDumpPath(first):
-		return nil, fmt.Errorf("%s and %s are both paths, but not two files. `xladump compare %s` compares two dumps",
-			first, second, escape.Shell(asArgument(first), asArgument(second)))
+		return nil, diag.Warnf(wrongArgument, "%s and %s are both paths, but not two files", first, second).
+			WithHint("`xladump compare " + escape.Shell(asArgument(first), asArgument(second)) + "` compares two dumps")
 	}
 	step, path := c.stepAndPath()
 	if step == "" && path != "" {
-		return nil, fmt.Errorf("%[1]s is a path, so the pass is missing. `xladump tree %[2]s` shows the passes that changed the program, "+
-			"and `xladump diff input..result %[2]s` what they all did together", path, escape.Shell(asArgument(path)))
+		return nil, diag.Warnf(wrongArgument, "%s is a path, so the pass is missing", path).
+			WithHint(fmt.Sprintf("`xladump tree %[1]s` shows the passes that changed the program, and `xladump diff input..result %[1]s` what they all did together", escape.Shell(asArgument(path))))
 	}
 	if err := c.useLog(); err != nil {
 		return nil, err

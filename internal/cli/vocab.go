@@ -3,13 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"xladump/internal/analysis/passes"
 	"xladump/internal/catalogue"
+	"xladump/internal/diag"
 	"xladump/internal/dump"
 	"xladump/internal/filename"
 	"xladump/internal/view"
@@ -60,7 +60,8 @@ func vocabulary(ctx context.Context, c *call, source string) (*catalogue.Vocabul
 		return c.session.Catalogue.Of(filename.Backend(source)), nil
 	}
 	if source != "" && !exists(source) {
-		return nil, fmt.Errorf("%s is neither a dump nor a backend; the backends are cpu, gpu and tpu, as in `xladump vocab cpu-vs-tpu`", source)
+		return nil, diag.Warnf(wrongArgument, "%s is neither a dump nor a backend", source).
+			WithHint("The backends are cpu, gpu and tpu, as in `xladump vocab cpu-vs-tpu`")
 	}
 	sel, err := c.selectWith(ctx, source, cmp.Or(c.module, dump.All), c.session.SelectWithInternal)
 	if err != nil {

@@ -15,6 +15,9 @@ import (
 // This file makes the commands in messages work as printed. A message names one
 // in backquotes, with DIR for the dump, since only here is the user's own path known.
 
+// wrongArgument means that an argument is of another kind than the command takes, such as a path for a pass.
+const wrongArgument diag.Code = "wrong-argument"
+
 // asArgument keeps a path from being read as a flag.
 func asArgument(path string) string {
 	if path != "-" && strings.HasPrefix(path, "-") {
@@ -46,18 +49,19 @@ func (c *call) completed(message string) string {
 	})
 }
 
-// explained returns an error with its advice, ending in a command to run next.
+// explained returns an error with a way out: its own, the command's advice for its code, or else a command to run next.
 func (c *call) explained(err error) error {
 	if err == nil || errors.Is(err, errDifference) || errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	d := c.advice.On(diag.FromError("", err))
+	own, _ := errors.AsType[diag.Diagnostic](err)
 	switch {
-	case strings.Contains(d.Error(), "xladump "):
+	case d.Code == dump.NoDump, errors.Is(err, dump.ErrOtherForm):
+		d = d.WithHint("`xladump capture --help` shows how to get a dump with no flags")
+	case d.Hint != "" || own.Hint != "":
 	case len(c.session.Dumps()) > 0:
 		d = d.WithHint("`xladump ls DIR` shows what the dump has")
-	case strings.Contains(d.Error(), "--xla_dump_"):
-		d = d.WithHint("`xladump capture --help` shows how to get a dump with no flags")
 	default:
 		d = d.WithHint("See `" + c.command.CommandPath() + " --help`")
 	}

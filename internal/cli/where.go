@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
+	"xladump/internal/diag"
 	"xladump/internal/support/escape"
 	"xladump/internal/view"
 
@@ -21,8 +21,8 @@ func whereCommand(g *globals) *cobra.Command {
 		ValidArgsFunction: g.completePass,
 		RunE: g.run(nil, func(_ context.Context, c *call) error {
 			if c.isDumpPath(c.arg(0)) {
-				return fmt.Errorf("%s is a path, but this command takes the name of a pass. `xladump vocab %s` lists those of a dump",
-					c.arg(0), escape.Shell(asArgument(c.arg(0))))
+				return diag.Warnf(wrongArgument, "%s is a path, but this command takes the name of a pass", c.arg(0)).
+					WithHint("`xladump vocab " + escape.Shell(asArgument(c.arg(0))) + "` lists those of a dump")
 			}
 			found, err := c.session.Catalogue.Where(c.arg(0))
 			if err != nil {

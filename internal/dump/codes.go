@@ -13,6 +13,10 @@ const (
 	EncryptedArchive diag.Code = "encrypted-archive"
 	// ModuleLimit means that XLA stopped dumping at `--xla_dump_max_hlo_modules`, so later compilations are missing.
 	ModuleLimit diag.Code = "module-limit"
+	// NoDump means that the path does not exist, or holds nothing that XLA dumped.
+	NoDump diag.Code = "no-dump"
+	// NoSuchModule means that no module of the dump has this name or id. The message lists those that it has.
+	NoSuchModule diag.Code = "no-such-module"
 	// NoRoom means that the archive cannot be unpacked into a temporary file. Set `TMPDIR` to a folder with room.
 	NoRoom diag.Code = "no-room"
 	// SeveralProcesses means that several processes wrote to one folder, so a module id is used twice.

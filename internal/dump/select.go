@@ -73,8 +73,8 @@ func (d *Dump) noSuchModule(selector string) error {
 	for _, c := range d.Compilations {
 		names = append(names, c.Function())
 	}
-	return fmt.Errorf("%s has no module %q.%s It has %s; `xladump ls` lists them",
-		d.Path, selector, nearest.Hint(selector, names), listSelectors(d.Compilations))
+	return diag.Warnf(NoSuchModule, "%s has no module %q.%s It has %s", d.Path, selector, nearest.Hint(selector, names), listSelectors(d.Compilations)).
+		WithHint("`xladump ls DIR` lists them")
 }
 
 func listSelectors(compilations []*Compilation) string {

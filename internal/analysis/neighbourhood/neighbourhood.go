@@ -15,6 +15,9 @@ import (
 	"xladump/internal/support/nearest"
 )
 
+// NoSuchName means that the snapshot has no instruction or computation of this name to draw.
+const NoSuchName diag.Code = "nothing-to-draw"
+
 // The diagnostics of this package.
 const (
 	// NothingToColour means that the pass did not change the program, so the graph has no colours.
@@ -131,5 +134,6 @@ func (v *View) aim(m *hlo.Module, options Options) error {
 	for in := range m.In(v.Computation) {
 		names = append(names, in.Name())
 	}
-	return fmt.Errorf("no instruction, computation or dump is called %q.%s `xladump show result DIR` prints the program", options.Around, nearest.Hint(options.Around, names))
+	return diag.Warnf(NoSuchName, "no instruction, computation or dump is called %q.%s", options.Around, nearest.Hint(options.Around, names)).
+		WithHint("`xladump show result DIR` prints the program")
 }

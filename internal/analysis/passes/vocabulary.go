@@ -1,9 +1,8 @@
 package passes
 
 import (
-	"fmt"
-
 	"xladump/internal/catalogue"
+	"xladump/internal/diag"
 	"xladump/internal/dump"
 	"xladump/internal/history"
 	"xladump/internal/pipeline"
@@ -19,7 +18,8 @@ func Vocabulary(s *session.Session, sel *session.Selection) (*catalogue.Vocabula
 		complete = complete && (o.Outcome == history.CacheHit || o.Coverage == pipeline.All && !o.StoppedEarly() && len(o.LostSteps) == 0)
 	}
 	if len(sightings) == 0 {
-		return nil, fmt.Errorf("%s has no per-pass files, so it names no passes. %s. `xladump vocab cpu` lists a backend's", sel.Path, dump.CaptureAdvice)
+		return nil, diag.Warnf(history.NoPassFiles, "%s has no per-pass files, so it names no passes. %s", sel.Path, dump.CaptureAdvice).
+			WithHint("`xladump vocab cpu` lists a backend's")
 	}
 	return s.Catalogue.OfDump(sel.Path, sightings, complete), nil
 }

@@ -3,7 +3,6 @@ package locate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,7 +44,8 @@ func Point(o *history.Outline, word string) (p history.Point, ok bool, err error
 	if len(o.Steps) == 0 {
 		return 0, true, noSteps(o)
 	}
-	return 0, true, fmt.Errorf("module %s has no step %s; its steps are %s to %s. `xladump passes DIR` lists them", o.Selector, word, o.Number(0), o.Number(o.End()-1))
+	return 0, true, diag.Warnf(NoSuchStep, "module %s has no step %s; its steps are %s to %s", o.Selector, word, o.Number(0), o.Number(o.End()-1)).
+		WithHint("`xladump passes DIR` lists them")
 }
 
 func noSteps(o *history.Outline) error {
@@ -55,11 +55,14 @@ func noSteps(o *history.Outline) error {
 		if o.Files.Result == nil {
 			missing = o.End()
 		}
-		return fmt.Errorf("module %s has no per-pass files: %w. `xladump show %s DIR` prints what there is", o.Selector, o.Explain(missing, snapshot.ErrMissing), o.Describe(o.Latest()))
+		return diag.Warnf(history.NoPassFiles, "module %s has no per-pass files: %v", o.Selector, o.Explain(missing, snapshot.ErrMissing)).
+			WithHint("`xladump show " + o.Describe(o.Latest()) + " DIR` prints what there is")
 	case o.StoppedEarly():
-		return fmt.Errorf("module %s has no per-pass files, only its input. %s. `xladump show input DIR` prints that", o.Selector, dump.CaptureAdvice)
+		return diag.Warnf(history.NoPassFiles, "module %s has no per-pass files, only its input. %s", o.Selector, dump.CaptureAdvice).
+			WithHint("`xladump show input DIR` prints that")
 	}
-	return fmt.Errorf("module %s has no per-pass files, only its input and its result. %s. `xladump diff input..result DIR` compares the two", o.Selector, dump.CaptureAdvice)
+	return diag.Warnf(history.NoPassFiles, "module %s has no per-pass files, only its input and its result. %s", o.Selector, dump.CaptureAdvice).
+		WithHint("`xladump diff input..result DIR` compares the two")
 }
 
 // QuietError is the answer for a pass that ran and has no file, as it reported no change.
@@ -74,6 +77,10 @@ func (e *QuietError) Error() string {
 
 // The diagnostics for a word that names no run.
 const (
+	// NoSuchPass means that no pass or pipeline of this name ran in the module.
+	NoSuchPass diag.Code = "no-such-pass"
+	// NoSuchStep means that the module has no such step, or that the range of steps is empty.
+	NoSuchStep diag.Code = "no-such-step"
 	// NoSuchRun means that the pass did not run that many times.
 	NoSuchRun diag.Code = "no-such-run"
 	// PassUnfinished means that the compilation stopped in this pass, so there is no snapshot after it.
@@ -98,7 +105,8 @@ func Runs(o *history.Outline, word string, nth int) ([]history.Run, error) {
 	case err != nil || nth == 0:
 		return runs, err
 	case nth < 0 || nth > len(runs):
-		return nil, diag.Errorf(NoSuchRun, "there is no run %d: this dump has runs 1 to %d of %s. `xladump passes DIR` lists them", nth, len(runs), word)
+		return nil, diag.Warnf(NoSuchRun, "there is no run %d: this dump has runs 1 to %d of %s", nth, len(runs), word).
+			WithHint("`xladump passes DIR` lists them")
 	}
 	return runs[nth-1 : nth], nil
 }
@@ -108,7 +116,8 @@ func all(o *history.Outline, word string) ([]history.Run, error) {
 	case err != nil:
 		return nil, err
 	case ok && p == history.Input:
-		return nil, errors.New("nothing comes before the input; give a step or a range, as in `xladump diff input..result DIR`")
+		return nil, diag.Warnf(NoSuchStep, "nothing comes before the input").
+			WithHint("Give a step or a range, as in `xladump diff input..result DIR`")
 	case ok:
 		return []history.Run{o.RunAt(p)}, nil
 	}
@@ -134,7 +143,8 @@ func findRange(o *history.Outline, word string) (run history.Run, ok bool, err e
 		return history.Run{}, firstOK && lastOK, err
 	}
 	if last < first || last == history.Input {
-		return history.Run{}, true, fmt.Errorf("the range %s is empty; give the earlier step first. `xladump passes DIR` lists the steps", word)
+		return history.Run{}, true, diag.Warnf(NoSuchStep, "the range %s is empty; give the earlier step first", word).
+			WithHint("`xladump passes DIR` lists the steps")
 	}
 	run = history.Run{Title: "steps " + word, Number: 1, From: history.Input, To: last, Step: o.RunAt(last).Step}
 	if first > history.Input {
@@ -166,18 +176,22 @@ func explainAbsence(o *history.Outline, word, parent, name string) error {
 		}
 		return &QuietError{Pass: word}
 	case o.IsDisabled(name) && (known || announced):
-		return fmt.Errorf("%s has no snapshot in module %s: it was disabled with --xla_disable_hlo_passes. `xladump tree DIR` shows what ran", word, o.Selector)
+		return diag.Warnf(NoSuchPass, "%s has no snapshot in module %s: it was disabled with --xla_disable_hlo_passes", word, o.Selector).
+			WithHint("`xladump tree DIR` shows what ran")
 	case parent != "" && (slices.Contains(here, filename.Spell(name)) && o.Coverage == pipeline.All || !slices.Contains(here, filename.Spell(parent))):
-		return fmt.Errorf("module %s has no %s in a pipeline %s.%s `xladump passes DIR` shows where each pass ran", o.Selector, name, parent, nearest.Hint(parent, here))
+		return diag.Warnf(NoSuchPass, "module %s has no %s in a pipeline %s.%s", o.Selector, name, parent, nearest.Hint(parent, here)).
+			WithHint("`xladump passes DIR` shows where each pass ran")
 	case len(o.Steps) == 0 && known:
 		return fmt.Errorf("this dump cannot show %s: %w", word, noSteps(o))
 	case announced || known && o.Coverage != pipeline.All:
-		return fmt.Errorf("this dump cannot show %s: it has no file after it, and its coverage is %q, so the pass %s. "+
-			"Dump again with --xla_dump_hlo_pass_re=.+ to see it. `xladump passes DIR` lists what is here", word, o.Coverage, whyUnseen(o))
+		return diag.Warnf(history.NoPassFiles, "this dump cannot show %s: it has no file after it, and its coverage is %q, so the pass %s", word, o.Coverage, whyUnseen(o)).
+			WithHint("Dump again with --xla_dump_hlo_pass_re=.+ to see it. `xladump passes DIR` lists what is here")
 	case known && o.StoppedEarly():
-		return fmt.Errorf("%s has not run in module %s: %s. `xladump tree DIR` shows what ran", word, o.Selector, o.Stopped.Where)
+		return diag.Warnf(NoSuchPass, "%s has not run in module %s: %s", word, o.Selector, o.Stopped.Where).
+			WithHint("`xladump tree DIR` shows what ran")
 	case known:
-		return fmt.Errorf("%s is a %s pass, but it did not run in module %s, which has a file for every pass.%s `xladump vocab DIR` lists those that ran", word, o.Backend, o.Selector, nearest.Hint(name, here))
+		return diag.Warnf(NoSuchPass, "%s is a %s pass, but it did not run in module %s, which has a file for every pass.%s", word, o.Backend, o.Selector, nearest.Hint(name, here)).
+			WithHint("`xladump vocab DIR` lists those that ran")
 	}
 	hint := cmp.Or(nearest.Hint(name, here), nearest.Hint(name, o.Catalogue.Names(o.Backend)))
 	if backends := o.Catalogue.Backends(name); len(backends) > 0 {
@@ -186,7 +200,8 @@ func explainAbsence(o *history.Outline, word, parent, name string) error {
 	if len(o.Steps) == 0 {
 		return fmt.Errorf("no pass or pipeline %q is known.%s Also, %w", word, hint, noSteps(o))
 	}
-	return fmt.Errorf("module %s has no pass or pipeline %q.%s `xladump vocab DIR` lists the names", o.Selector, word, hint)
+	return diag.Warnf(NoSuchPass, "module %s has no pass or pipeline %q.%s", o.Selector, word, hint).
+		WithHint("`xladump vocab DIR` lists the names")
 }
 
 func whyUnseen(o *history.Outline) string {

@@ -49,7 +49,8 @@ func (c *call) completed(message string) string {
 	})
 }
 
-// explained returns an error with a way out: its own, the command's advice for its code, or else a command to run next.
+// explained returns an error with its advice, ending in a command to run next. That goes by its code and the hints
+// for it, and never by its message, which has the user's own paths and names in it.
 func (c *call) explained(err error) error {
 	if err == nil || errors.Is(err, errDifference) || errors.Is(err, syscall.EPIPE) {
 		return err
@@ -59,7 +60,7 @@ func (c *call) explained(err error) error {
 	switch {
 	case d.Code == dump.NoDump, errors.Is(err, dump.ErrOtherForm):
 		d = d.WithHint("`xladump capture --help` shows how to get a dump with no flags")
-	case d.Hint != "" || own.Hint != "":
+	case strings.Contains(own.Hint+c.advice[d.Code], "xladump "):
 	case len(c.session.Dumps()) > 0:
 		d = d.WithHint("`xladump ls DIR` shows what the dump has")
 	default:

@@ -77,7 +77,7 @@ func explainNoCapture(head []byte) error {
 	other := otherForm(head)
 	switch {
 	case len(head) == 0:
-		return errors.New("it is empty. " + CaptureAdvice)
+		return diag.Errorf(NoDump, "it is empty. %s", CaptureAdvice)
 	case bytes.Contains(head, []byte(" ***\r")) && !bytes.Contains(head, []byte("\n")):
 		return errors.New(`its lines end in a carriage return alone; convert it with tr '\r' '\n'`)
 	case other != nil:
@@ -87,7 +87,7 @@ func explainNoCapture(head []byte) error {
 	case bytes.HasPrefix(head, []byte("H\x00l\x00o\x00")), bytes.HasPrefix(head, []byte("\x00H\x00l\x00o")):
 		return errors.New("it is UTF-16 with no byte-order mark; save it as UTF-8")
 	}
-	return errors.New(`not a dump: it is no archive, no HLO text or proto, and has no "*** Begin" line of --xla_dump_to=-. ` + CaptureAdvice)
+	return diag.Errorf(NoDump, `not a dump: it is no archive, no HLO text or proto, and has no "*** Begin" line of --xla_dump_to=-. %s`, CaptureAdvice)
 }
 
 func (c *capture) read(lines *bufio.Reader) error {

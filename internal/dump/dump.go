@@ -70,7 +70,7 @@ func Open(ctx context.Context, path string, options Options) (*Dump, error) {
 	return d, nil
 }
 
-var errNotFound = errors.New("no such file or folder. Give the folder that --xla_dump_to named")
+var errNotFound = diag.Errorf(NoDump, "no such file or folder. Give the folder that --xla_dump_to named")
 
 func (d *Dump) collect(c *collector, options Options) error {
 	if d.Path == "-" {
@@ -125,19 +125,19 @@ func (c *collector) explainEmpty() error {
 	case c.otherForm != nil:
 		return c.otherForm
 	case c.kinds[filename.LLO] > 0:
-		return fmt.Errorf("this is an LLO dump (--xla_jf_dump_to): %d files of TPU machine code, not HLO. %s", c.kinds[filename.LLO], CaptureAdvice)
+		return diag.Errorf(NoDump, "this is an LLO dump (--xla_jf_dump_to): %d files of TPU machine code, not HLO. %s", c.kinds[filename.LLO], CaptureAdvice)
 	case c.kinds[filename.Mosaic] > 0:
-		return fmt.Errorf("this is a Mosaic dump (--xla_mosaic_dump_to): %d files of Pallas kernels, not HLO. %s", c.kinds[filename.Mosaic], CaptureAdvice)
+		return diag.Errorf(NoDump, "this is a Mosaic dump (--xla_mosaic_dump_to): %d files of Pallas kernels, not HLO. %s", c.kinds[filename.Mosaic], CaptureAdvice)
 	case c.warnings.Has(DamagedArchive):
 		return fmt.Errorf("no XLA dump files could be read%s", c.troubles())
 	case c.files == 0 && len(c.hidden) > 0:
 		return fmt.Errorf("no XLA dump files%s", c.troubles())
 	case c.files == 0:
-		return fmt.Errorf("no XLA dump files: it is empty%s. A hit in JAX's compilation cache dumps nothing, "+
+		return diag.Errorf(NoDump, "no XLA dump files: it is empty%s. A hit in JAX's compilation cache dumps nothing, "+
 			"and XLA_FLAGS must be set before the backend starts. %s", c.troubles(), CaptureAdvice)
 	}
 	slices.Sort(c.examples)
-	return fmt.Errorf("no XLA dump files among its %d files (%s)%s. If one is an archive or a capture, "+
+	return diag.Errorf(NoDump, "no XLA dump files among its %d files (%s)%s. If one is an archive or a capture, "+
 		"give that file's path. Otherwise %s", c.files, strings.Join(c.examples[:min(len(c.examples), 3)], ", "), c.troubles(), CaptureAdvice)
 }
 

@@ -22,7 +22,7 @@ func ownLoop(loop hlo.Instr) bool {
 	if isThreefry(loop) {
 		return true
 	}
-	scopes := strings.Split(loop.OpName(), "/")
+	scopes := strings.Split(nameOfLoop(loop), "/")
 	if !strings.Contains(scopes[0], "jit(") {
 		return false // not JAX's way of naming
 	}
@@ -30,12 +30,29 @@ func ownLoop(loop hlo.Instr) bool {
 	if last := scopes[len(scopes)-1]; !strings.Contains(last, "while") && !strings.Contains(last, "scan") && !strings.Contains(last, "call") {
 		return true
 	}
-	for _, scope := range slices.Backward(scopes[1:]) {
-		if _, function, found := strings.Cut(scope, "jit("); found {
-			return loopsInJAX(strings.Trim(function, "_)"))
+	// Those functions call none of the user's, and each version has other helpers inside them.
+	return slices.ContainsFunc(scopes[1:], func(scope string) bool {
+		_, function, found := strings.Cut(scope, "jit(")
+		return found && loopsInJAX(strings.Trim(function, "_)"))
+	})
+}
+
+// nameOfLoop returns a loop's op_name. A pass that rebuilds a loop may drop it, but what the loop runs still begins with it.
+func nameOfLoop(loop hlo.Instr) string {
+	if name := loop.OpName(); name != "" {
+		return name
+	}
+	condition, ok := loop.Callee(hlo.LoopCondition)
+	if !ok {
+		return ""
+	}
+	for in := range loop.Module().In(condition) {
+		name := in.OpName()
+		if end := strings.LastIndex(name, "/cond/"); end >= 0 {
+			return name[:end]
 		}
 	}
-	return false
+	return ""
 }
 
 // loopsInJAX reports whether a function is one of those in JAX that have a loop of their own.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"xladump/internal/analysis/check"
+	"xladump/internal/diag"
 	"xladump/internal/query"
 )
 
@@ -51,6 +52,12 @@ func (w *Writer) Check(r *check.Report) {
 		} else {
 			w.line(title, inModule(g.Module))
 			w.paragraph(indent, words(g.Message))
+		}
+		for _, cause := range g.Causes {
+			// The gate's line has said the rest.
+			if advice := w.Wording(diag.Diagnostic{Code: cause.Code}); advice != "" {
+				w.wayOut(indent, advice)
+			}
 		}
 		w.budgetLines(indent, g)
 		w.blameGroups(indent, g.Blame[:min(len(g.Blame), 10)], 0)

@@ -52,7 +52,7 @@ func (w *Writer) comparedModules(r *compare.Report, differing []compare.Variants
 	if len(differing) > 1 {
 		shown, leftOut := query.Top(differing, limit)
 		t := &Table{Indent: "  ", Right: []int{2, 3, 4}}
-		t.header("module", "results", "FLOPs", "bytes", "sent", "they part")
+		t.header("module", compared(shown[0].Pair)+"s", "FLOPs", "bytes", "sent", "they part")
 		for _, m := range shown {
 			row := []Text{words(m.A.Selector), words(endingOf(m)), nil, nil, nil, nil}
 			if c := m.Result.Cost; c != nil {

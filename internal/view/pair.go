@@ -15,15 +15,7 @@ import (
 
 // Pair shows how two compilations differ and where they part, without the instructions.
 func (w *Writer) Pair(title string, c *compare.Pair, limit int) {
-	switch {
-	case c.SameResult():
-		w.title(bold("%s: ", title), green("the results are the same program"))
-	case c.Result.Verdict == hlodiff.Unknown:
-		w.title(bold("%s: ", title), red("the results cannot be compared"))
-		w.paragraph("  ", words(c.Result.Reason))
-	default:
-		w.title(bold("%s: ", title), red("the results differ"), plain(" (%s)", all(c.Result.Kinds)))
-	}
+	w.pairVerdict(title, c)
 	t := &Table{Indent: "  "}
 	for i, s := range []compare.Side{c.A, c.B} {
 		t.add(dim("%c", 'a'+i), words(s.Path), dim("module %s, %s, coverage %s", ids(s.Identity), s.Backend, s.Coverage))
@@ -38,13 +30,39 @@ func (w *Writer) Pair(title string, c *compare.Pair, limit int) {
 	w.changedMemory(c.Result.Memory, limit)
 }
 
+func (w *Writer) pairVerdict(title string, c *compare.Pair) {
+	say := func(verdict ...Text) { w.title(bold("%s: ", title), join(verdict...)) }
+	onlyInputs := c.InputsSame != nil && c.A.Outline.Files.Lone && c.B.Outline.Files.Lone
+	switch {
+	case c.SameResult():
+		say(green("the %ss are the same program", compared(c)))
+	case c.Result.Verdict != hlodiff.Unknown:
+		say(red("the %ss differ", compared(c)), plain(" (%s)", all(c.Result.Kinds)))
+	case onlyInputs && *c.InputsSame:
+		say(plain("the inputs are the same program, and there are no results to compare"))
+	case onlyInputs:
+		say(red("the inputs differ"), plain(", and there are no results to compare"))
+	default:
+		say(red("the %ss cannot be compared", compared(c)))
+		w.paragraph("  ", words(c.Result.Reason))
+	}
+}
+
+// compared names what a pair's two sides are.
+func compared(c *compare.Pair) string {
+	if c.Unoptimized {
+		return "snapshot"
+	}
+	return "result"
+}
+
 func (w *Writer) pairWithDiff(title string, c *compare.Pair, limit int, options DiffOptions) {
 	w.Pair(title, c, limit)
 	if limit == 0 && c.LastingDivergence != nil && c.FirstDivergence != c.LastingDivergence {
 		w.divergence(c.FirstDivergence, limit, options)
 	}
 	if c.Result.Diff != nil {
-		w.changedProgram("From a's result to b's", c.Result.Diff, limit, options)
+		w.changedProgram("From a's "+compared(c)+" to b's", c.Result.Diff, limit, options)
 	} else if d := cmp.Or(c.LastingDivergence, c.FirstDivergence); d != nil {
 		w.divergence(d, limit, options)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"xladump/internal/analysis/compare"
 	"xladump/internal/analysis/cost"
+	"xladump/internal/diag"
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/facts/estimated"
 	"xladump/internal/query"
@@ -123,7 +124,7 @@ func budget(ctx context.Context, here, baseline *meter, b Budget) Gate {
 	g := Gate{Gate: "budget", Metric: b.Metric, Limit: &b.Limit}
 	value, err := here.measure(ctx, b.Metric)
 	if err != nil {
-		return g.undecided(err.Error())
+		return g.unmeasured("", err)
 	}
 	return g.conclude(within(value, exactly(b.Limit)), value, "", value.doubt)
 }
@@ -156,6 +157,14 @@ func (g Gate) conclude(v verdict, value amount, origin, doubt string) Gate {
 	g.Value = &value.counted
 	g.Message = compareAmounts(g.Metric, value, *g.Limit) + origin
 	return g
+}
+
+// unmeasured is for a figure that could not be had, on the side that where names.
+func (g Gate) unmeasured(where string, err error) Gate {
+	if diag.CodeOf(err) != "" {
+		g.Causes.Add(diag.FromError("", err))
+	}
+	return g.undecided(where + err.Error())
 }
 
 func (g Gate) undecided(why string) Gate {

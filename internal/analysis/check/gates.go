@@ -55,6 +55,8 @@ type Gate struct {
 	Value     *float64 `json:"value,omitzero"`
 	Baseline  *float64 `json:"baseline,omitzero"` // the figure that a relative limit is taken of
 	Message   string   `json:"message"`
+	// Causes has what Message says of an undecided gate as a diagnostic, if it is one, so that advice can be given by its code.
+	Causes diag.List `json:"causes,omitempty"`
 
 	Blame   []blame.Group   `json:"blame,omitempty"`
 	Diff    *hlodiff.Diff   `json:"diff,omitempty"`

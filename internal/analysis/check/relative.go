@@ -25,7 +25,7 @@ func relative(ctx context.Context, here, baseline *meter, b Budget) Gate {
 		var err error
 		base, err = baseline.measure(ctx, b.Metric)
 		if err != nil {
-			return g.undecided("in the baseline, " + err.Error())
+			return g.unmeasured("in the baseline, ", err)
 		}
 		origin = fmt.Sprintf(" (the baseline's %s %+g%%)", b.Metric.Format(base.counted), b.Limit)
 	case !here.outline.Files.IsHelper():
@@ -36,7 +36,7 @@ func relative(ctx context.Context, here, baseline *meter, b Budget) Gate {
 	g.Limit = &limit.counted
 	value, err := here.measure(ctx, b.Metric)
 	if err != nil {
-		return g.undecided(err.Error())
+		return g.unmeasured("", err)
 	}
 	v := within(value, limit)
 	doubt := value.doubt

@@ -26,9 +26,6 @@ func anyWork(f costmodel.Figures) float64 { return f.FLOPs + f.Transcendentals +
 
 func (m *meter) time(p *facts.Program, metric Metric) (amount, error) {
 	t, err := p.Time(m.s.Device(m.outline))
-	if code := diag.CodeOf(err); code == facts.NoDevice || code == facts.UnknownDevice {
-		m.s.Warn(diag.Warnf(code, "a budget on time needs a device whose speed is known"))
-	}
 	if err != nil {
 		return amount{}, err
 	}

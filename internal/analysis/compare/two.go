@@ -42,6 +42,8 @@ type Pair struct {
 	Flags  []xlaflags.Difference `json:"flags"`
 	Result Result                `json:"result"`
 	Notes  diag.List             `json:"notes"`
+	// Unoptimized is set where a side's Result is of a file that stands alone and is no result.
+	Unoptimized bool `json:"-"`
 }
 
 // SameResult reports whether the results are known to be one program.
@@ -141,6 +143,7 @@ func (c *comparison) describe(ctx context.Context, options hlodiff.Options) {
 	linesA := c.s.Lines(ctx, c.A.Outline)
 	linesB := c.s.Lines(ctx, c.B.Outline)
 	options = options.WithLines(linesA, linesB)
+	c.Unoptimized = c.standsInForResult(ctx, c.A.Outline) || c.standsInForResult(ctx, c.B.Outline)
 	c.OnlyA = onlyIn(c.a, c.b)
 	c.OnlyB = onlyIn(c.b, c.a)
 	c.noteSide(c.A.Path, c.a)
@@ -162,6 +165,14 @@ func (c *comparison) describe(ctx context.Context, options hlodiff.Options) {
 	} else {
 		c.Notes.Add(diag.Notef(FlagsNotCompared, "Flags are not compared, as a side has no debug_options file."))
 	}
+}
+
+func (c *comparison) standsInForResult(ctx context.Context, o *history.Outline) bool {
+	if !o.Files.Lone {
+		return false
+	}
+	p, err := c.s.ProgramAt(ctx, o, o.End())
+	return err == nil && p.Snapshot() != o.Describe(o.End())
 }
 
 func (c *comparison) describeDivergence(ctx context.Context, d *Divergence, options hlodiff.Options) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"xladump/internal/hlo"
 )
@@ -19,6 +20,7 @@ type Index struct {
 	endings    map[string]int // how many files have each ending of a path
 	frames     map[call]*Frame
 	joined     map[[2]*Frame]*Frame
+	callGraph  func() *callGraph
 
 	latest *readings
 }
@@ -85,6 +87,7 @@ func (x *Index) readingsFor(m *hlo.Module) *readings {
 // indexFiles returns an index that knows the files in a module's metadata.
 func indexFiles(m *hlo.Module) *Index {
 	x := &Index{files: map[string]bool{}, endings: map[string]int{}, frames: map[call]*Frame{}, joined: map[[2]*Frame]*Frame{}}
+	x.callGraph = sync.OnceValue(func() *callGraph { return readCallGraph(m) })
 	for file := range m.Files() {
 		if x.files[file] || (hlo.Location{File: file}).Owner() == hlo.Framework {
 			continue
@@ -140,7 +143,9 @@ func (x *Index) push(caller *Frame, at hlo.Location) *Frame {
 	f := &Frame{Location: at, Name: x.Name(at), caller: caller, isUsers: at.Owner() == hlo.User}
 	f.outermost = f
 	f.shown = f
-	if caller != nil {
+	if caller == nil {
+		f.lacksCallers = at.Function != "" && at.Function != topLevel && x.callGraph().reachesStart
+	} else {
 		f.outermost = caller.outermost
 		if caller.isUsers && !f.isUsers {
 			f.shown = caller.shown

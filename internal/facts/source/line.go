@@ -20,11 +20,12 @@ type Frame struct {
 	hlo.Location
 	Name string // as it is shown: layers.py:4, or encoder/layers.py:4
 
-	caller    *Frame
-	outermost *Frame
-	shown     *Frame // the innermost frame of the user's from here outwards, or else this one
-	isUsers   bool   // whether shown is the user's
-	key       string // of the whole chain, once it was needed
+	caller       *Frame
+	outermost    *Frame
+	shown        *Frame // the innermost frame of the user's from here outwards, or else this one
+	isUsers      bool   // whether shown is the user's
+	lacksCallers bool   // it is outermost, though other stacks reach back to the program's start
+	key          string // of the whole chain, once it was needed
 }
 
 // Basis says what a line rests on.

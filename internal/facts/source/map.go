@@ -107,7 +107,8 @@ func (x *Map) recordOf(in hlo.Instr) *record {
 func (x *Map) readRecord(in hlo.Instr) *record {
 	name := strings.Clone(in.OpName())
 	r := &record{opName: name, name: parseOpName(name), primitive: name[strings.LastIndexByte(name, '/')+1:]}
-	r.stack = x.stackFrom(in.StackTop())
+	at, frameID := in.StackTop()
+	r.stack = x.uncut(x.stackFrom(at, frameID), frameID)
 	return r
 }
 

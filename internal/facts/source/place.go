@@ -54,6 +54,9 @@ func (p Place) Path() []string {
 		return []string{NoLineKey}
 	}
 	var labels []string
+	if p.Line.stack.outermost.lacksCallers {
+		labels = append(labels, NoCallersKey)
+	}
 	for _, f := range p.Line.Frames() {
 		labels = append(labels, strings.TrimSpace(f.Name+" "+f.Function))
 	}

@@ -10,17 +10,13 @@ import (
 	"xladump/internal/support/phrase"
 )
 
-// Cost shows a module's totals, its phases if it has a backward pass, and the largest rows. flames may be nil.
+// Cost shows a module's totals, the largest rows, and its phases if it has a backward pass. flames may be nil.
 // whole shows every frame of a stack.
 func (w *Writer) Cost(r *cost.Report, flames Flames, whole bool) {
 	w.title(moduleTitle(r.Identity), plain(": one run on %s, at: %s", whoseFigures(r.UnsplitDevices), r.At))
 	w.costTotals(r)
 	if flames != nil {
 		w.Draw(Block{Kind: FlameView, Flames: flames})
-	}
-	if r.Phases != nil && r.By != query.ByPhase {
-		w.Gap()
-		w.table(w.costRows(r, query.ByPhase, r.Phases))
 	}
 	if len(r.Rows) > 0 {
 		w.Gap()
@@ -30,6 +26,10 @@ func (w *Writer) Cost(r *cost.Report, flames Flames, whole bool) {
 			w.table(w.costRows(r, r.By, r.Rows))
 		}
 		w.omitted("  ", r.RowsLeftOut, "rows")
+	}
+	if r.Phases != nil && r.By != query.ByPhase {
+		w.Gap()
+		w.table(w.costRows(r, query.ByPhase, r.Phases))
 	}
 	if r.By == query.ByLine && len(r.Matmuls) > 1 {
 		w.Gap()

@@ -87,7 +87,7 @@ Exit codes: 0 done; 1 the answer is no (a check or your command failed, no pass 
 	}
 	group("Start here:", captureCommand(g), summaryCommand(g), reportCommand(g))
 	group("Why is it slow, or out of memory?", costCommand(g), collectivesCommand(g), memoryCommand(g), fusionsCommand(g))
-	group("Which pass is at fault?", bisectCommand(g), tryCommand(g), compareCommand(g), blameCommand(g))
+	group("Whose bug is this?", reduceCommand(g), bisectCommand(g), tryCommand(g), compareCommand(g), blameCommand(g))
 	group("What did the compiler do?", lsCommand(g), treeCommand(g), passesCommand(g), diffCommand(g), showCommand(g), graphCommand(g))
 	group("Why does compiling take so long?", recompilesCommand(g), timeCommand(g))
 	group("Is it still as it should be?", checkCommand(g))

@@ -19,6 +19,7 @@ const (
 	CaptureFolder = "xla-dump"
 	TryFolder     = "xla-try"
 	BisectFolder  = "xla-bisect"
+	ReduceFolder  = "xla-reduce"
 )
 
 // claimFolder makes sure of an empty folder: the one asked for, or else the

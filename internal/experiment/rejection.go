@@ -25,21 +25,29 @@ func (r *runner) canTry(flags xlaflags.CommandLine) error {
 	return nil
 }
 
+// refusals are the words in which XLA refuses a flag or its value, the most telling first.
+func refusals() []*regexp.Regexp {
+	return []*regexp.Regexp{
+		regexp.MustCompile(`(Unknown flags? in XLA_FLAGS: .*)`),
+		regexp.MustCompile(`(Couldn't interpret value .* for flag \w+)`),
+		regexp.MustCompile(`(Illegal value for --\w+.*)`),
+		regexp.MustCompile(`(Flag parsing failed.*)`),
+	}
+}
+
+func refused(words string) diag.Diagnostic {
+	return diag.Warnf(RejectedFlag, "XLA refuses the flags: %s", shorten(words)).WithHint("Check the spelling, and that this version of XLA has it")
+}
+
 // rejection returns an error if a run's output has XLA's refusal of a flag or of its value.
 func rejection(e *Execution) error {
-	for _, refusal := range []string{
-		`Unknown flags? in XLA_FLAGS: .*`,
-		`Couldn't interpret value .* for flag \w+`,
-		`Illegal value for --\w+.*`,
-		`Flag parsing failed.*`,
-	} {
-		seen, err := readOutput(e.Output, regexp.MustCompile("("+refusal+")"))
+	for _, refusal := range refusals() {
+		seen, err := readOutput(e.Output, refusal)
 		if err != nil {
 			return err
 		}
 		if seen.matches > 0 {
-			return diag.Warnf(RejectedFlag, "XLA refuses the flags: %s", shorten(seen.lastMatch[1])).
-				WithHint("Check the spelling, and that this version of XLA has it; the run's output is in " + e.Output)
+			return refused(seen.lastMatch[1]).WithHint("The run's output is in " + e.Output)
 		}
 	}
 	return nil

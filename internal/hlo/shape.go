@@ -81,6 +81,22 @@ func (s Shape) Dims() []int64 {
 	return dims
 }
 
+// WithDims returns an array's shape with other dimensions. Its layout stays if their number does.
+func (s Shape) WithDims(dims []int64) Shape {
+	if slices.Equal(dims, s.Dims()) {
+		return s
+	}
+	sizes := make([]string, len(dims))
+	for k, size := range dims {
+		sizes[k] = strconv.FormatInt(size, 10)
+	}
+	layout := s[len(s.Plain()):]
+	if len(dims) != len(s.Dims()) {
+		layout = ""
+	}
+	return Shape(s.Type()+"["+strings.Join(sizes, ",")+"]") + layout
+}
+
 // Layout returns an array's dimensions from the fastest varying to the slowest.
 func (s Shape) Layout() []int64 {
 	if _, layout, ok := strings.Cut(string(s), "{"); ok {

@@ -43,8 +43,7 @@ type family struct {
 }
 
 func startFamily(cmd *exec.Cmd, output *stream) (*family, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{}
-	dieWithParent(cmd.SysProcAttr)
+	DieWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

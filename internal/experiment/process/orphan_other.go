@@ -1,8 +1,8 @@
-//go:build unix && !linux
+//go:build !linux
 
 package process
 
-import "syscall"
+import "os/exec"
 
-// dieWithParent does nothing: only Linux is asked to end an orphan.
-func dieWithParent(*syscall.SysProcAttr) {}
+// DieWithParent does nothing: only Linux is asked to end an orphan.
+func DieWithParent(*exec.Cmd) {}

@@ -58,6 +58,12 @@ func (e Exit) String() string {
 	return fmt.Sprintf("exited with %d", e.Code)
 }
 
+// ExitOf says how a process ended.
+func ExitOf(state *os.ProcessState) Exit {
+	code, name := status(state)
+	return Exit{Code: code, Signal: name}
+}
+
 // Run runs a command to its end. A signal is passed on, and Run waits however long the command takes.
 // If time runs out, or ctx ends for another reason, the command and all that it started are asked to stop,
 // and then killed. Neither that nor the command's own failure is an error.
@@ -95,9 +101,10 @@ func Run(ctx context.Context, options Options) (Exit, error) {
 	copied := make(chan error, 1)
 	go func() { copied <- output.copyTo(options.Stderr, over) }()
 	s := &supervisor{family: f, signals: signals, grace: cmp.Or(options.Grace, usualGrace)}
-	exit := Exit{TimedOut: s.awaitCommand(ctx, cmd, options)}
+	timedOut := s.awaitCommand(ctx, cmd, options)
+	exit := ExitOf(cmd.ProcessState)
+	exit.TimedOut = timedOut
 	exit.Took = time.Since(began)
-	exit.Code, exit.Signal = status(cmd.ProcessState)
 	if exit.Failed() || s.stoppedBy != nil || ctx.Err() != nil {
 		s.endWorkers()
 	}

@@ -6,13 +6,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"runtime/debug"
 	"strings"
 	"syscall"
-
-	"xladump/internal/support/escape"
 
 	"github.com/spf13/cobra"
 )
@@ -48,7 +45,7 @@ func Run(ctx context.Context, args []string, streams Streams, version string) in
 	case errors.Is(err, errDifference):
 		return exitDifference
 	default:
-		fmt.Fprintln(streams.Err, "xladump:", escape.Text(strings.TrimSpace(err.Error())))
+		complain(streams.Err, strings.TrimSpace(err.Error()), args)
 		return exitUnusable
 	}
 }

@@ -19,9 +19,12 @@ import (
 
 // The diagnostics of Bisect.
 const (
+	// MayOnlyExpose means that the pass whose removal cures may not hold the bug. It can lie in a later pass, or in code generation.
 	MayOnlyExpose diag.Code = "may-only-expose"
-	Undecided     diag.Code = "undecided-names"
-	OtherCures    diag.Code = "other-cures"
+	// Undecided means that without some passes the command failed in another way, so those are neither cleared nor a cure.
+	Undecided diag.Code = "undecided-names"
+	// OtherCures means that the search ended at the first cure, and that other passes may cure too.
+	OtherCures diag.Code = "other-cures"
 )
 
 // BisectOptions say what counts as the symptom, and how many cures to find.

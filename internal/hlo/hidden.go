@@ -113,7 +113,7 @@ func (m *Module) constants(yield func(Instr) bool) {
 // mayHoldAddress reports whether a custom call of this target can carry the
 // address of a Python function, which is another in each process.
 func mayHoldAddress(target string) bool {
-	return strings.Contains(target, "python") && strings.Contains(target, "callback") || strings.Contains(target, "CustomSPMDPartitioning")
+	return isPythonCallback(target) || strings.Contains(target, "CustomSPMDPartitioning")
 }
 
 // withoutAddresses masks each callback's address: in its backend_config, and

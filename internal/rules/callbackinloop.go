@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"strings"
-
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/filename"
 	"xladump/internal/hlo"
@@ -56,8 +54,7 @@ func callsPython(in hlo.Instr) bool {
 	if in.Is(hlo.Send) {
 		return in.CrossesToHost()
 	}
-	target := in.Target()
-	return strings.Contains(target, "python") && strings.Contains(target, "callback")
+	return in.CallsPython()
 }
 
 // certainRuns counts the turns of the loops around an instruction, as far as the nearest branch. open is set if one has no known length.

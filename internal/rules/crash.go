@@ -20,7 +20,7 @@ func crashRule() Rule {
 		Code: Crash, Topic: "crashes", urgency: crashed, inModule: crash,
 		Looks: "A compilation that the log shows to have failed, or that XLA began and that has no result. Without XLA's error, it may also have been killed, or still be running.",
 		Why:   "The program never ran.",
-		Fix:   "Bisect the passes, to find one to disable as a way around it.",
+		Fix:   "`xladump bisect` finds a pass to disable as a way around it. For a JAX program, `xladump reduce` finds the line and writes a small reproducer.",
 	}
 }
 
@@ -39,7 +39,7 @@ func crash(c *Compilation) []Finding {
 	}
 	f := Finding{Message: capitalised(c.Stopped.String()), Evidence: Evidence{Question: Tree}}
 	if c.Stopped.Error == "" {
-		f.Fix = "No error of XLA's is at hand, so it may also have been killed, or still be running. If it failed, bisect the passes, to find one to disable."
+		f.Fix = "No error of XLA's is at hand, so it may also have been killed, or still be running. If it failed, `xladump bisect` and `xladump reduce` look for the cause."
 	}
 	return []Finding{f}
 }

@@ -33,6 +33,9 @@ func (w *Writer) Bisection(b *experiment.Bisection) {
 		w.paragraph("", plain("The symptom: %s", b.Symptom))
 	}
 	w.line(plain("The output of all %s, and the dump of the first, are in %s", phrase.Plural(b.Runs, "run"), b.Folder))
+	if b.Outcome == search.Cured || b.Outcome == search.NotCured {
+		w.line(cyan("  xladump reduce -- COMMAND"), dim("  # in a JAX program, the line that goes wrong, and a small reproducer"))
+	}
 	w.Notes(b.Notes)
 }
 

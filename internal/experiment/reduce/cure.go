@@ -49,15 +49,12 @@ func (s *shrinker) isRightUnder(flags xlaflags.CommandLine, at stage) bool {
 // as one is enough, the first by choice, and then drops single parts.
 func fewest(parts []string, areEnough func([]string) bool) []string {
 	for len(parts) > 1 {
-		first := parts[:len(parts)/2]
-		second := parts[len(parts)/2:]
-		if areEnough(first) {
-			parts = first
-		} else if areEnough(second) {
-			parts = second
-		} else {
+		halves := [][]string{parts[:len(parts)/2], parts[len(parts)/2:]}
+		k := slices.IndexFunc(halves, areEnough)
+		if k < 0 {
 			break
 		}
+		parts = halves[k]
 	}
 	for k := len(parts) - 1; k >= 0 && len(parts) > 2; k-- {
 		if others := slices.Concat(parts[:k], parts[k+1:]); areEnough(others) {

@@ -21,6 +21,9 @@ import (
 	"xladump/internal/hlo/edit"
 )
 
+// longestSilence is how long replays may lead nowhere before the user is told that they go on.
+const longestSilence = 15 * time.Second
+
 // lab is what all modules of one search share.
 type lab struct {
 	Options
@@ -30,13 +33,15 @@ type lab struct {
 	// sawTrouble is set if the program returned a NaN from some module, or failed in one.
 	sawTrouble bool
 	// err is the first reason why no replay is possible. From then on each fails at once, so that every search ends.
-	err error
+	err      error
+	lastTold time.Time
 }
 
 func (l *lab) tell(instructions int, format string, args ...any) {
 	if l.OnProgress != nil && l.err == nil {
 		l.OnProgress(Progress{l.report.Runs, instructions, fmt.Sprintf(format, args...)})
 	}
+	l.lastTold = time.Now()
 }
 
 // trial is a module with a value for each of its parameters, by name.
@@ -201,6 +206,9 @@ func (b *bench) replayUnder(flags xlaflags.CommandLine, t trial) replay.Outcome 
 	request.OnlyCompile = t.arguments == nil
 	if !request.OnlyCompile {
 		request.Arguments = t.ordered()
+	}
+	if time.Since(b.lastTold) > longestSilence {
+		b.tell(0, "still replaying %s", b.kept.Name)
 	}
 	var outcome replay.Outcome
 	if b.err == nil {

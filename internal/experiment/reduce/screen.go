@@ -192,6 +192,8 @@ func (b *bench) ownNaNsIn(call hook.Call, v verdict) []ownNaN {
 	case !v.hasNaN:
 		b.warn(NotReplayed, "returned NaN in call %d of the program, but not in its replay", call.Number)
 		return nil
+	case slices.ContainsFunc(v.expected, tensor.Array.HasNaN):
+		return []ownNaN{{b, b.reference, call, nil}}
 	}
 	return []ownNaN{{b, b.reference, call, v.knifeEdge}}
 }
@@ -211,7 +213,7 @@ func (b *bench) reduceIfWrong(t trial, call hook.Call, v verdict) bool {
 			return true
 		}
 	}
-	b.note(OnlyRounding, "differs from the reference, but the reference moves as far when it rounds otherwise, as in a chaotic program")
+	b.note(OnlyRounding, "differs from the reference, but only about as far as other rounding moves the reference itself")
 	return false
 }
 

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 
 	"xladump/internal/hlo"
@@ -100,6 +101,9 @@ func (m *Module) Bypassable() []*Instr {
 func (in *Instr) stand() *Instr {
 	var found *Instr
 	for _, operand := range in.Operands {
+		for operand.Op == hlo.Reshape && operand.Shape != in.Shape { // a reshape is often undone by the next
+			operand = operand.Operands[0]
+		}
 		if operand.Shape.Plain() == in.Shape.Plain() && (found == nil || found.IsGiven() && !operand.IsGiven()) {
 			found = operand
 		}
@@ -109,7 +113,7 @@ func (in *Instr) stand() *Instr {
 
 // Bypass replaces instructions with one of their operands.
 func (m *Module) Bypass(instrs []*Instr) *Module {
-	return m.replacing(instrs, func(_ *Module, in *Instr) *Instr { return in.stand() })
+	return m.replacing(instrs, func(_ *Module, in *Instr) *Instr { return cmp.Or(in.stand(), in) })
 }
 
 // Fillable lists the arrays that loops, branches and calls compute, apart from those on which a loop's end depends.

@@ -105,18 +105,22 @@ func inputsIn(t *testing.T, folder string) (paths []string, modules []*edit.Modu
 	return paths, modules
 }
 
-// verifier has XLA parse each file, and verify its shapes on the way to MLIR, as a replay does.
+// verifier has XLA parse each file, and turn it into MLIR, as a replay does. Reading that back verifies the shapes.
 // It passes over the edits of a module that it refuses unedited.
 const verifier = `
 import pathlib, sys
+from jax.interpreters import mlir
 from jaxlib import xla_client
+context = mlir.make_ir_context()
+context.allow_unregistered_dialects = True
 refused, accepted, failed = set(), 0, 0
 for path in sorted(pathlib.Path(sys.argv[1]).iterdir()):
     module, kind = path.name.split("-")[:2]
     try:
         if module not in refused:
             parsed = getattr(xla_client, "hlo", xla_client._xla).hlo_module_from_text(path.read_text())
-            xla_client._xla.mlir.xla_computation_to_mlir_module(xla_client.XlaComputation(parsed.as_serialized_hlo_module_proto()))
+            computation = xla_client.XlaComputation(parsed.as_serialized_hlo_module_proto())
+            mlir.ir.Module.parse(xla_client._xla.mlir.xla_computation_to_mlir_module(computation), context)
             accepted += kind != "0"
     except Exception as error:
         if kind == "0":

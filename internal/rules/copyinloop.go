@@ -13,9 +13,10 @@ const CopyInLoop Code = "copy-in-loop"
 func copyInLoopRule() Rule {
 	return Rule{
 		Code: CopyInLoop, Topic: "copies in loops", Needs: NeedsResult, inModule: copyInLoop,
-		Looks: "Copies of whole arrays in a loop of yours. Those in JAX's own loops, such as the random number generator's, are no finding.",
-		Why:   "Each turn moves the whole array, where an update in place would move only what changes.",
-		Fix:   "Read what you need of the old value before `.at[].set()` or `dynamic_update_slice`, and use only the new one after it.",
+		Looks: "XLA copies a whole array in each turn of a loop of yours. It is not reported in JAX's own loops, such as that of the " +
+			"random number generator.",
+		Why: "Each turn moves the whole array, where an update in place would move only what changes.",
+		Fix: "Read what you need of the old value before `.at[].set()` or `dynamic_update_slice`, and use only the new one after it.",
 	}
 }
 

@@ -17,7 +17,7 @@ const F32Matmul Code = "f32-matmul"
 func f32MatmulRule() Rule {
 	return Rule{
 		Code: F32Matmul, Topic: "matmul precision", Needs: NeedsInput, inModule: f32Matmul,
-		Looks: "Matmuls in f32, in an input whose others are mostly in 16 bits, or whose operands were promoted from 16 bits.",
+		Looks: "Some matmuls run in f32, although most others run in 16 bits, or although their own operands came from 16 bits.",
 		Why:   "One f32 operand promotes the other. The matmul then reads twice the bytes, and a GPU runs it at half the rate or less.",
 		Fix:   "Cast both operands with `.astype(jnp.bfloat16)`, and ask for an f32 sum with `preferred_element_type`.",
 	}

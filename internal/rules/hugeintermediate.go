@@ -15,9 +15,11 @@ const HugeIntermediate Code = "huge-intermediate"
 func hugeIntermediateRule() Rule {
 	return Rule{
 		Code: HugeIntermediate, Topic: "huge intermediates", Needs: NeedsResult, inModule: hugeIntermediate,
-		Looks: "A matmul with two sides of 1,024 or more, or a pairwise difference, writes an array of at least 64 MiB, with at least 8 times the elements that it reads, and all that comes of it is reduced or contracted. An array that is returned, or that a routine such as Cholesky needs whole, is left alone.",
-		Why:   "Attention scores, pairwise distances and logits grow with the product of two sizes, though only a block of them is needed at a time.",
-		Fix:   "Compute it in blocks: lax.map(f, x, batch_size=...), with jax.checkpoint(f) under grad. For attention, use a fused kernel, such as jax.nn.dot_product_attention(..., implementation=\"cudnn\") on a GPU.",
+		Looks: "You make a huge array only to reduce it or multiply it away, as with attention scores. It comes from a pairwise " +
+			"difference, or from a matmul with two sides of 1,024 or more. It has at least 64 MiB, and 8 times as many elements as " +
+			"its operands. It is not reported if it is returned, or if a routine such as Cholesky needs it whole.",
+		Why: "Attention scores, pairwise distances and logits grow with the product of two sizes, though only a block of them is needed at a time.",
+		Fix: "Compute it in blocks: lax.map(f, x, batch_size=...), with jax.checkpoint(f) under grad. For attention, use a fused kernel, such as jax.nn.dot_product_attention(..., implementation=\"cudnn\") on a GPU.",
 	}
 }
 

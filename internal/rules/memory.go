@@ -22,7 +22,7 @@ const (
 func outOfMemoryRule() Rule {
 	return Rule{
 		Code: OutOfMemory, Topic: "running out of memory", urgency: ranOut, inModule: outOfMemory,
-		Looks: "An allocation that the run's log says failed. Where several modules have one of that size, it names the latest, as a guess.",
+		Looks: "The run's log says that an allocation failed. If several modules have one of that size, the latest is named, as a guess.",
 		Why:   "The run ended there.",
 		Fix:   "Shrink the largest values at the peak: a smaller batch, `jax.checkpoint`, donation or more sharding.",
 	}
@@ -67,7 +67,7 @@ func largestValue(c *Compilation, allocation int) *bufferassign.Value {
 func largeMemoryRule() Rule {
 	return Rule{
 		Code: LargeMemory, Topic: "modules that take much memory", inDump: largeMemory,
-		Looks: "The module that allocates most, if that is 1 GiB and four times what the main module does.",
+		Looks: "Another module allocates at least 1 GiB, and four times as much as the main module. The largest such module is named.",
 		Why:   "The summary's figures are the main module's, but this one decides whether the run fits.",
 		Fix:   "If it makes the initial state, give its `jax.jit` `out_shardings`. Else look at what is live at its peak.",
 	}

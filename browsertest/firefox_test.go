@@ -111,13 +111,14 @@ func TestFirefox(t *testing.T) {
 	f.call("WebDriver:Navigate", map[string]string{"url": url})
 	f.waitFor(`window.errors = []; addEventListener("error", (e) => errors.push(e.message)); return $("#view").innerText`, "dce -40")
 	f.waitFor("return "+visitEverything, "xladump graph")
-	// In a window this narrow, the inspector would take the chart's place.
-	f.waitFor(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Escape", bubbles: true})); return $("#inspector").hidden`, "true")
 	f.waitFor(`$("#tab-cost").click(); return "drawn: " + ($(".bar").offsetWidth > 500)`, "drawn: true")
 	f.waitFor(`$("#tab-passes").click(); $('.tree [data-step="33"]').click(); return $("#step h1").innerText`, "0032 fusion")
+	// In a window this narrow, the inspector would take the chart's place.
+	f.waitFor(`document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "Escape", bubbles: true})); return $("#inspector").hidden`, "true")
 	f.waitFor(`return "drawn: " + ($(".chart .curve")?.getBBox().width > 300)`, "drawn: true")
-	f.call("WebDriver:Back", struct{}{})
-	f.call("WebDriver:Back", struct{}{})
+	for range 3 {
+		f.call("WebDriver:Back", struct{}{})
+	}
 	f.waitFor("return document.title", "Cost · jit_train_step")
 	f.waitFor(`return "errors: [" + errors + "]"`, "errors: []")
 

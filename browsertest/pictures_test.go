@@ -116,6 +116,16 @@ func TestCollectivesAreFoldedAsInTheCommand(t *testing.T) {
 	p.shows("#sheet", strings.Join(strings.Fields(rows), " "))
 }
 
+func TestFusionsHaveKindsAndLeaveRoomForTheOtherTables(t *testing.T) {
+	p := open(t, dumps+"h100-train")
+	p.click("#tab-fusions")
+	p.shows(".cards", "not fused")
+	p.shows("#sheet thead", "name kind instructions")
+	p.holds(`$("#sheet tbody").rows.length === 25`)
+	p.click("#sheet .more")
+	p.holds(`$("#sheet tbody").rows.length > 25`)
+}
+
 func TestAReasonIsWhole(t *testing.T) {
 	module := func(operations string) string {
 		return "HloModule m, num_partitions=2\n\nENTRY e {\n  p = f32[4] parameter(0)\n" + operations + "}\n"

@@ -93,6 +93,7 @@ func TestATabIsAsItWasLeft(t *testing.T) {
 	line := p.eval(topLine)
 	p.click("#tab-fusions")
 	p.click("#sheet .more")
+	p.click("#sheet .more")
 	p.eval(`$("#sheet").scrollTop = 3000`)
 	p.click("#tab-program")
 	p.isAtLine(line)

@@ -26,14 +26,15 @@ func (w *Writer) glance(cards ...card) {
 
 // summaryAtAGlance answers how long a step takes, whether it fits, and whether anything is amiss.
 func (w *Writer) summaryAtAGlance(r *summary.Report) {
-	cards := w.timeCards(r.Main)
+	cards := w.timeCards(r)
 	if r.Main.Memory != nil {
 		cards = append(cards, fitCard(r.Main))
 	}
 	w.glance(append(cards, findingsCard(r))...)
 }
 
-func (w *Writer) timeCards(main summary.Main) []card {
+func (w *Writer) timeCards(r *summary.Report) []card {
+	main := r.Main
 	c := main.Cost
 	if c == nil {
 		return nil
@@ -57,6 +58,9 @@ func (w *Writer) timeCards(main summary.Main) []card {
 	remark := "on " + c.Device.Name
 	if c.MFU != nil && *c.MFU > 0 {
 		remark += ", at an MFU of " + percent(*c.MFU, 1)
+	}
+	if slices.Contains(r.Lacks, summary.TheResult) {
+		remark += "; before optimization"
 	}
 	if !c.Exact {
 		remark += "; not exact"

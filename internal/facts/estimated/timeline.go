@@ -146,7 +146,7 @@ func (t *Track) addTrips(plan *plan, run *played) {
 	var finished [lanes]float64
 	for k, trip := range run.trips {
 		in := plan.transfers[k].in
-		link := trip.link + [lanes]string{toHostLane: " to host", fromHostLane: " from host"}[trip.lane]
+		link := trip.link + [lanes]string{toHostLane: " to host", fromHostLane: " from host", memoryLane: " copies"}[trip.lane]
 		t.put(Stretch{Activity: Transferring, Instr: in, Begin: trip.began, End: trip.ended, Seconds: trip.seconds - trip.carried, Link: link, Exposed: trip.exposed})
 		t.put(Stretch{Activity: Finishing, Instr: in, Begin: finished[trip.lane], End: finished[trip.lane] + trip.carried, Seconds: trip.carried, Link: link})
 		finished[trip.lane] += trip.carried

@@ -94,7 +94,7 @@ export function chart(values, { label, caption, height, unit, mayBeLogarithmic =
         svg("line", { class: "limit", x1: left, x2: width - right, y1: y(limit.value), y2: y(limit.value) }),
         svg("text", { class: "limit", x: left + 6, y: y(limit.value) + 13 }, limit.label),
       ],
-      marks.map((i) => values[i] !== null && svg("circle", { class: "dot", cx: x(i + 0.5), cy: y(values[i]), r: 3.2 })), cursor);
+      marks.map((i) => values[i] !== null && svg("circle", { class: "dot", cx: x(i + 0.5), cy: y(values[i]), r: width / values.length < 6 ? 2.2 : 3.2 })), cursor);
     select(selected);
   }
 

@@ -53,7 +53,9 @@ function busyArea(strip, scale, row) {
   let before = busyUntil(strip, scale.from, grainOf(scale));
   for (let x = scale.left + 1; x <= scale.left + scale.width; x++) {
     const after = busyUntil(strip, timeAt(scale, x), grainOf(scale));
-    path += `V${(floor - barHeight * Math.min((after - before) / perPixel, 1)).toFixed(1)}H${x}`;
+    const part = Math.min((after - before) / perPixel, 1);
+    // Anything but a rounding error gets a pixel, so that a short wait can be found.
+    path += `V${(floor - Math.max(barHeight * part, part > 1e-5 ? 1 : 0)).toFixed(1)}H${x}`;
     before = after;
   }
   return svg("path", { class: "busy", d: `${path}V${floor}Z` });
@@ -139,6 +141,7 @@ export const lanes = ({ rows }, strips, scale) => [
   timeAxis(scale, rows.length * rowHeight),
   rows.map(({ title, kind }, row) => svg("g", { class: kind },
     svg("text", { x: scale.left - 8, y: row * rowHeight + 16, "text-anchor": "end" }, title),
+    kind !== "loop" && svg("rect", { class: "ground", ...boxOf(scale, { begin: scale.from, end: scale.to }, row) }),
     busyArea(strips[row], scale, row),
     wideBars(strips[row], scale).map((occurrence) => namedBar(scale, occurrence, row, kind === "loop")))),
 ];

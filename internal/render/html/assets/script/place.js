@@ -133,8 +133,9 @@ export function keepingPlace(change) {
  * @param {Item[]} items
  * @param {(item: Item) => Child} draw
  * @param {(item: Item, name: string) => boolean} [holds] whether an item has the row of a name
+ * @param {number} [first] how many to draw at first
  */
-export function paged(key, into, items, draw, holds = () => false) {
+export function paged(key, into, items, draw, holds = () => false, first = 100) {
   let drawn = 0;
   const button = opener(key, extend, (name) => {
     const wanted = items.findIndex((item, k) => k >= drawn && holds(item, name));
@@ -142,7 +143,7 @@ export function paged(key, into, items, draw, holds = () => false) {
     return wanted >= 0;
   });
   function extend() {
-    const next = items.slice(drawn, Math.max(2 * drawn, 100));
+    const next = items.slice(drawn, drawn ? Math.max(2 * drawn, 100) : first);
     append(into, next.map((item) => draw(item)));
     drawn += next.length;
     button.textContent = `Show more (${count(items.length - drawn)} left)`;

@@ -34,6 +34,8 @@ export function tableView({ titles = [], right = [], rows, searchable }, key, si
   const foot = el("div");
   // A row that ends early has a remark, which runs on under the other columns.
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  // A long table would push those below it out of sight. One with a filter is the last of its sheet.
+  const firstRows = searchable ? undefined : 25;
   const tally = el("span", { class: "dim", role: "status" });
   /** @param {number} column */
   const directionOf = (column) => ({ [`${key}.${column}.up`]: 1, [`${key}.${column}.down`]: -1 })[view.sort ?? ""] ?? 0;
@@ -60,7 +62,7 @@ export function tableView({ titles = [], right = [], rows, searchable }, key, si
     replace(body);
     replace(foot, paged("table" + key, body, shown, (row) =>
       el("tr", { "aria-current": rowHolds(row, view.mark) && "location" }, row.map((cell, column) =>
-        el("td", { class: alignment(column), colspan: column === row.length - 1 && width - column }, styledText(cell, site)))), rowHolds));
+        el("td", { class: alignment(column), colspan: column === row.length - 1 && width - column }, styledText(cell, site)))), rowHolds, firstRows));
   }
 
   fill();

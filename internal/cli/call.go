@@ -27,7 +27,7 @@ type call struct {
 	warnings int
 	// byDefault is the selection, if its module was taken from among others without being named.
 	byDefault        *session.Selection
-	restoreCollector func() // see collectOften
+	restoreCollector func() // see tuneHeap
 }
 
 // run makes a command's RunE. advice says which of its flags is the way out of each diagnostic.
@@ -106,7 +106,7 @@ func (c *call) selectWith(ctx context.Context, path, selector string, pick func(
 	if selector == "" && len(d.Compilations) > 1 {
 		c.byDefault = sel
 	}
-	c.collectOften(sel)
+	c.tuneHeap(sel)
 	return sel, nil
 }
 

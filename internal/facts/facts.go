@@ -59,6 +59,17 @@ func (p *Program) Lines() func(hlo.Instr) string { return source.Lines(p.index) 
 // Line returns the line that an instruction is put down to.
 func (p *Program) Line(in hlo.Instr) source.Line { return p.Places().Line(in) }
 
+// PlaceKernels works out the lines that take a search, which a caller can do while another core works out the cost.
+func (p *Program) PlaceKernels() {
+	for c := range p.Computations {
+		if !p.IsFused(c) {
+			for in := range p.In(c) {
+				p.Line(in)
+			}
+		}
+	}
+}
+
 // LineName returns an instruction's line as FILE:LINE, or "".
 func (p *Program) LineName(in hlo.Instr) string { return p.Line(in).String() }
 

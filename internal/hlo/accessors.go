@@ -37,7 +37,7 @@ func (i Instr) Detail() string {
 
 // hasSideEffect reports whether running the instruction again may give another result.
 func (i Instr) hasSideEffect() bool {
-	return i.Phase() == Whole && (i.Op().Has(Unrepeatable) || i.Op() == CustomCall && i.Attr("custom_call_has_side_effect") == "true")
+	return i.Phase() == Whole && (i.Has(Unrepeatable) || i.Op() == CustomCall && i.Attr("custom_call_has_side_effect") == "true")
 }
 
 // ResultShape returns the shape of what the operation produces. That of an

@@ -1,14 +1,17 @@
 package hlo
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // This file reads what XLA leaves behind when it copies or wraps an instruction.
 
 // cutCloneSuffix takes apart a name such as dot.3.clone, dot.3.remat2 or dot.3.clone.1.
 // XLA counts the clones of a clone after the suffix, and adds a further number to a name that is taken.
 func cutCloneSuffix(name string) (original, suffix string) {
-	const digits = "0123456789"
-	name = strings.TrimRight(strings.TrimSuffix(strings.TrimRight(name, digits), "."), digits)
+	name = strings.TrimSuffix(strings.TrimRightFunc(name, unicode.IsDigit), ".")
+	name = strings.TrimRightFunc(name, unicode.IsDigit)
 	dot := strings.LastIndexByte(name, '.')
 	if dot <= 0 {
 		return "", ""
@@ -44,7 +47,7 @@ func (i Instr) Wrapped() Instr {
 	var only Instr
 	for in := range i.m.In(body) {
 		switch {
-		case in.Op().Has(Free):
+		case in.Has(Free):
 		case only.Valid():
 			return Instr{}
 		default:

@@ -2,6 +2,7 @@ package hlo
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -159,7 +160,9 @@ func (p *computationParser) instruction() {
 		p.expected("an opcode and its operands")
 		return
 	}
-	in.facets.Graph = graphFacet(opcode, dims, p.arguments(in, Op(opcode)))
+	opcodeHash := xxh3.HashString(opcode)
+	in.known = opIndexByHash[opcodeHash]
+	in.facets.Graph = graphFacet(opcodeHash, dims, p.arguments(in, Op(opcode)))
 	in.facets.Layout = layout
 	in.close = p.offset() - 1
 	in.controls = uint32(len(p.refs))
@@ -172,9 +175,7 @@ func (p *computationParser) instruction() {
 	p.endOfLine()
 }
 
-func graphFacet(opcode string, dims, literal uint64) uint64 {
-	return Mix(Mix(xxh3.HashString(opcode), dims), literal)
-}
+func graphFacet(opcode, dims, literal uint64) uint64 { return Mix(Mix(opcode, dims), literal) }
 
 // arguments consumes the parentheses after an opcode. It records operands, and
 // returns the hash of a literal.
@@ -201,6 +202,11 @@ func (p *computationParser) arguments(in *instruction, op Op) (literal uint64) {
 	if strings.Trim(text, "0123456789") != "" {
 		p.pos = start
 		p.expected("a list of operands")
+	}
+	if op == Parameter {
+		if number, err := strconv.ParseUint(text, 10, 15); err == nil {
+			in.parameter = uint16(number) + 1
+		}
 	}
 	return xxh3.HashString(text)
 }

@@ -190,5 +190,5 @@ func (i Instr) IsMatmul() bool {
 	if i.Op() == CustomCall {
 		return i.Routine() == Gemm || i.Routine() == LibraryConvolution
 	}
-	return i.Op().Has(Matmul)
+	return i.Has(Matmul)
 }

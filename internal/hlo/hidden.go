@@ -157,7 +157,7 @@ func (i Instr) address() string {
 func (i Instr) graphWith(literal uint64) uint64 {
 	s := scanner{text: string(i.Shape())}
 	dims, _ := s.shape(0)
-	return graphFacet(i.Opcode(), dims, literal)
+	return graphFacet(xxh3.HashString(i.Opcode()), dims, literal)
 }
 
 // withFacets returns the module with some instructions' facets edited. Other

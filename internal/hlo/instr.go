@@ -91,6 +91,13 @@ func (i Instr) Shape() Shape {
 // Opcode returns the opcode as printed.
 func (i Instr) Opcode() string {
 	c, in := i.data()
+	return c.opcodeOf(in)
+}
+
+func (c *Computation) opcodeOf(in *instruction) string {
+	if in.known != 0 {
+		return knownOpcodes[in.known].text
+	}
 	return c.Text[in.opcode:in.open]
 }
 
@@ -106,6 +113,9 @@ func (i Instr) Literal() string {
 
 // ParameterNumber returns the number of a parameter, and -1 for anything else.
 func (i Instr) ParameterNumber() int {
+	if _, in := i.data(); in.parameter != 0 {
+		return int(in.parameter) - 1
+	}
 	if i.Op() == Parameter {
 		if n, err := strconv.Atoi(i.Literal()); err == nil && n >= 0 {
 			return n

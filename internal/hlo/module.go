@@ -99,6 +99,10 @@ type instruction struct {
 	operands, controls, edgesEnd uint32
 	calls, callsEnd              uint32
 
+	// These two repeat what the text says, which is seldom in the processor's cache.
+	known     opIndex
+	parameter uint16 // one more than a parameter's number; 0 if it is none, or if that does not fit
+
 	facets Facets
 }
 

@@ -51,10 +51,6 @@ func (p Phase) Begins() bool { return p == Whole || p == Start }
 
 // SplitOpcode returns all-gather and Start for all-gather-start.
 func SplitOpcode(opcode string) (Op, Phase) {
-	// Every question about an instruction comes here, and most opcodes are too short or end otherwise.
-	if n := len(opcode); n < len("-done") || opcode[n-1] != 'e' && opcode[n-1] != 't' {
-		return Op(opcode), Whole
-	}
 	if op, ok := strings.CutSuffix(opcode, "-start"); ok {
 		return Op(op), Start
 	}
@@ -69,13 +65,28 @@ func SplitOpcode(opcode string) (Op, Phase) {
 
 // Op returns the instruction's operation, whatever its phase.
 func (i Instr) Op() Op {
-	op, _ := SplitOpcode(i.Opcode())
+	op, _ := i.split()
 	return op
+}
+
+func (i Instr) split() (Op, Phase) {
+	_, in := i.data()
+	if in.known == 0 {
+		return SplitOpcode(i.Opcode())
+	}
+	known := &knownOpcodes[in.known]
+	return known.op, known.phase
+}
+
+// Has reports whether the instruction's operation has any of the traits.
+func (i Instr) Has(traits Trait) bool {
+	_, in := i.data()
+	return knownOpcodes[in.known].traits&traits != 0
 }
 
 // Phase returns the part of its operation that the instruction is.
 func (i Instr) Phase() Phase {
-	_, phase := SplitOpcode(i.Opcode())
+	_, phase := i.split()
 	return phase
 }
 
@@ -83,11 +94,12 @@ func (i Instr) Phase() Phase {
 // the start of its asynchronous form. An op that names a phase fits only that phase,
 // also in the short form: reduce-scatter-done fits the async-done of a reduce-scatter.
 func (i Instr) Is(op Op) bool {
-	if rest, ok := strings.CutPrefix(i.Opcode(), string(op)); ok {
-		return rest == "" || rest == "-start"
+	own, ownPhase := i.split()
+	if own == op || ownPhase == Whole {
+		return own == op && ownPhase.Begins()
 	}
-	wrapped, phase := SplitOpcode(string(op))
-	return phase != Whole && i.Op() == Async && i.Phase() == phase && i.wraps(wrapped)
+	wanted, phase := SplitOpcode(string(op))
+	return phase == ownPhase && (own == wanted || own == Async && i.wraps(wanted))
 }
 
 // wraps reports whether an async-start, or the one that an update or a done carries on, runs an operation.

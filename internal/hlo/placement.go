@@ -100,7 +100,7 @@ func (m *Module) Partitions() int64 {
 func (m *Module) AsksForPartitioning() bool {
 	for in := range m.All() {
 		placement, _ := in.Placement()
-		if placement.Shards > 1 && in.Op().Has(Elementwise|Matmul) || in.Target() == "Sharding" || strings.HasPrefix(in.Target(), "xla.sdy.") {
+		if placement.Shards > 1 && in.Has(Elementwise|Matmul) || in.Target() == "Sharding" || strings.HasPrefix(in.Target(), "xla.sdy.") {
 			return true
 		}
 	}

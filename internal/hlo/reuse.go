@@ -77,7 +77,7 @@ func (p *computationParser) reuseLine() bool {
 	in := e.instrs[was]
 	rest, same := strings.CutPrefix(p.text[start:], e.Text[in.name:in.end])
 	// A constant also counts towards what its computation hides.
-	if !same || !strings.HasPrefix(rest, "\n") || Op(e.Text[in.opcode:in.open]) == Constant {
+	if !same || !strings.HasPrefix(rest, "\n") || Op(e.opcodeOf(&in)) == Constant {
 		return false
 	}
 	p.pos = len(p.text) - len(rest)

@@ -117,8 +117,7 @@ func (v *Values) number(index int, args []numbered, scope uint64) numbered {
 		for _, operand := range edges {
 			n.value = Mix(n.value, values[operand])
 		}
-		// Most instructions are told from plumbing without reading their text, which is seldom in the cache.
-		opcode := Op(c.Text[data.opcode:data.open])
+		opcode := Op(c.opcodeOf(data))
 		if len(edges) == 0 || data.calls != data.callsEnd || v.distinct || opcode == Tuple || opcode == GetTupleElement || opcode == Async+"-done" {
 			for _, operand := range edges {
 				v.operands = append(v.operands, numbered{values[operand], producers[operand]})

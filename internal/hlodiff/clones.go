@@ -13,7 +13,7 @@ import (
 
 // cloneKey is an instruction's operation, less the channel of a collective: each copy gets one of its own.
 func cloneKey(in hlo.Instr) uint64 {
-	if in.Op().Has(hlo.Collective) {
+	if in.Has(hlo.Collective) {
 		return hlo.Mix(in.Facets().Graph, exchangeKey(in))
 	}
 	return in.Operation()

@@ -103,6 +103,7 @@ type Options struct {
 	Limit       int    // changes to list; 0 lists all, and a negative number none
 	Metadata    bool   // keep metadata in the lines
 	Computation string // list only this computation
+	WithoutText bool   // leave Before and After empty, for a caller that prints the instructions itself
 	Rewrites    bool   // also fold the changes into rewrites
 
 	lineBefore, lineAfter func(hlo.Instr) string
@@ -113,6 +114,13 @@ func (o Options) WithLines(before, after func(hlo.Instr) string) Options {
 	o.lineBefore = before
 	o.lineAfter = after
 	return o
+}
+
+func (o Options) textOf(in hlo.Instr) string {
+	if o.WithoutText || !in.Valid() {
+		return ""
+	}
+	return in.Line(o.Metadata)
 }
 
 func lineOf(in hlo.Instr, name func(hlo.Instr) string) string {
@@ -326,11 +334,9 @@ func (m *Match) change(e Edit, options Options) Change {
 	c := Change{Action: e.Action, Edit: e, Source: cmp.Or(lineOf(e.After, options.lineAfter), lineOf(e.Before, options.lineBefore))}
 	if a := e.Before; a.Valid() {
 		c.BeforeName = a.Name()
-		c.Before = a.Line(options.Metadata)
 	}
-	if b := e.After; b.Valid() {
-		c.After = b.Line(options.Metadata)
-	}
+	c.Before = options.textOf(e.Before)
+	c.After = options.textOf(e.After)
 	latest := cmp.Or(e.After, e.Before)
 	c.Name = latest.Name()
 	c.Opcode = latest.Opcode()

@@ -15,7 +15,7 @@ import (
 // goes in. So these rules look at each operand through whatever only rearranges
 // it, and link the instructions that have the same data under them.
 
-func isCollective(in hlo.Instr) bool { return in.Op().Has(hlo.Collective) && in.Phase().Begins() }
+func isCollective(in hlo.Instr) bool { return in.Has(hlo.Collective) && in.Phase().Begins() }
 
 // maxViews bounds the chain of rearrangements that is looked through.
 const maxViews = 32

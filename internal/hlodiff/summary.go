@@ -23,7 +23,7 @@ func KindOf(in hlo.Instr) string {
 
 // pattern names an instruction together with the operand that came or went with it.
 func (s *side) pattern(in hlo.Instr) string {
-	if in.NumOperands() == 2 && in.Op().Has(hlo.Elementwise) && s.data(in.Operand(1)).Op() == hlo.Constant {
+	if in.NumOperands() == 2 && in.Has(hlo.Elementwise) && s.data(in.Operand(1)).Op() == hlo.Constant {
 		return KindOf(in) + " by a constant"
 	}
 	for _, operand := range in.Operands {

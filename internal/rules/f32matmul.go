@@ -34,7 +34,7 @@ func f32Matmul(c *Compilation) []Finding {
 		spared                 float64 // the bytes that would not be read
 	)
 	for in := range p.All() {
-		if !in.Op().Has(hlo.Matmul) || in.NumOperands() < 2 {
+		if !in.Has(hlo.Matmul) || in.NumOperands() < 2 {
 			continue
 		}
 		flops := p.Cost().Counted(in).MatmulFLOPs

@@ -27,7 +27,7 @@ func (known invariance) workOut(in hlo.Instr) bool {
 		k := in.ParameterNumber()
 		return called && call.Caller.Op() != hlo.While && call.Role != hlo.Branch && k < call.Caller.NumOperands() && known.holds(call.Caller.Operand(k))
 	}
-	if in.Op().Has(hlo.Unrepeatable) || in.Op() == hlo.AfterAll || in.Op() == hlo.CustomCall && !in.IsMatmul() {
+	if in.Has(hlo.Unrepeatable) || in.Op() == hlo.AfterAll || in.Op() == hlo.CustomCall && !in.IsMatmul() {
 		return false
 	}
 	for _, operand := range in.Operands {

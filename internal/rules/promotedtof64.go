@@ -30,7 +30,7 @@ func promotedToF64(c *Compilation) []Finding {
 	}
 	var first hlo.Instr
 	for in := range p.All() {
-		if !in.Is(hlo.Convert) && !in.IsMatmul() && !in.Op().Has(hlo.Elementwise) || !isWideArray(in.Shape()) {
+		if !in.Is(hlo.Convert) && !in.IsMatmul() && !in.Has(hlo.Elementwise) || !isWideArray(in.Shape()) {
 			continue
 		}
 		if promotes(in) {
@@ -47,7 +47,7 @@ func promotedToF64(c *Compilation) []Finding {
 	}
 	stake := Stake{Part: 0.5}
 	for in := range c.Result.All() {
-		isKernel := !in.IsFused() && (in.Op() == hlo.Fusion || !in.Op().Has(hlo.Free|hlo.Runs))
+		isKernel := !in.IsFused() && (in.Op() == hlo.Fusion || !in.Has(hlo.Free|hlo.Runs))
 		if isKernel && holds(in, func(inner hlo.Instr) bool { return slices.ContainsFunc(inner.Shape().Arrays(), isWideArray) }) {
 			stake.Work = append(stake.Work, in)
 		}

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"xladump/internal/diag"
-	"xladump/internal/facts"
 	"xladump/internal/facts/costmodel"
 	"xladump/internal/facts/estimated"
 	"xladump/internal/facts/lineage"
@@ -91,7 +90,7 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 		estimate()
 		_, _ = timeOf() // both are asked for again below
 	}()
-	placeKernels(p)
+	p.PlaceKernels()
 	e := estimate()
 
 	report := &Report{
@@ -134,17 +133,6 @@ func Analyse(ctx context.Context, s *session.Session, o *history.Outline, option
 	l.finish()
 	report.Notes = report.Notes.About(o.Selector)
 	return report, ctx.Err()
-}
-
-// placeKernels works out the lines that take a search, which can be done while the model runs.
-func placeKernels(p *facts.Program) {
-	for c := range p.Computations {
-		if !p.IsFused(c) {
-			for in := range p.In(c) {
-				p.Line(in)
-			}
-		}
-	}
 }
 
 // working returns the instructions that have any work or time.

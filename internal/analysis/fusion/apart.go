@@ -100,7 +100,7 @@ func refusedIn(log *fusionlog.Log, before, after *hlo.Module) map[hlo.Instr]fusi
 	match := sync.OnceValue(func() *hlodiff.Match { return hlodiff.NewMatch(before, after) })
 	for in := range before.All() {
 		refusal, logged := log.Refusals[in.Name()]
-		if !logged || found[in.Name()] || in.IsFused() || in.Op().Has(hlo.Free) || before == after {
+		if !logged || found[in.Name()] || in.IsFused() || in.Has(hlo.Free) || before == after {
 			continue
 		}
 		if fate, survives := match().Fate(in); survives && fate.Op() == in.Op() {

@@ -51,7 +51,7 @@ func Duplicates(p *facts.Program) []Duplicate {
 			host = fusion.Computation()
 		}
 		for in := range m.In(c) {
-			if values.IsPlumbing(in) || in.Op().Has(hlo.Supplies) {
+			if values.IsPlumbing(in) || in.Has(hlo.Supplies) {
 				continue
 			}
 			k := key{values.Of[in.ID()], host}

@@ -170,4 +170,4 @@ func runsAlone(m *hlo.Module, computation int) bool {
 	return !called || call.Role.Scheduled()
 }
 
-func touchesMemory(in hlo.Instr) bool { return in.Phase().Begins() && !in.Op().Has(hlo.Free|hlo.Runs) }
+func touchesMemory(in hlo.Instr) bool { return in.Phase().Begins() && !in.Has(hlo.Free|hlo.Runs) }

@@ -110,7 +110,7 @@ func arraysOf(m *hlo.Module) []array {
 			continue
 		}
 		for in := range m.Sorted(c) {
-			if !in.Phase().Begins() || in.Op().Has(hlo.Free) && !in.IsArgument() && in.Op() != hlo.Constant {
+			if !in.Phase().Begins() || in.Has(hlo.Free) && !in.IsArgument() && in.Op() != hlo.Constant {
 				continue
 			}
 			var producers []hlo.Instr

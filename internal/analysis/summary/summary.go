@@ -91,6 +91,10 @@ func Analyse(ctx context.Context, s *session.Session, sel *session.Selection, op
 	if err != nil {
 		return nil, err
 	}
+	if c.Result != nil {
+		go c.Result.Cost()
+		c.Result.PlaceKernels()
+	}
 	findings := rules.InModule(c)
 	totals := c.Totals()
 	lacksDevice := c.Result != nil && c.Device == nil

@@ -56,7 +56,7 @@ func (p *planner) inline(computation int, f *flight) {
 		// A TPU's collective lies one call deeper. Following only a callee's sole call keeps the plan small.
 		if body, calls := in.Callee(hlo.CallBody); calls && len(p.m.CallsTo(body)) == 1 {
 			p.inline(body, f)
-		} else if !in.Op().Has(hlo.Free) && in.Phase().Begins() {
+		} else if !in.Has(hlo.Free) && in.Phase().Begins() {
 			p.perform(in, f)
 			f.marked = f.marked || in.MarkedSynchronous()
 		}

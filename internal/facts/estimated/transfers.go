@@ -59,7 +59,7 @@ func (p *planner) fusedMarker(fusion hlo.Instr, phase hlo.Phase) (channel string
 	body, _ := fusion.Callee(hlo.FusionBody)
 	for in := range p.m.In(body) {
 		found = found || in.FusedPhase() == phase
-		if in.Op().Has(hlo.Collective) {
+		if in.Has(hlo.Collective) {
 			channel = in.Attr("channel_id")
 		}
 	}

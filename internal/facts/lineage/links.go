@@ -118,7 +118,7 @@ func (x *linker) add(in hlo.Instr) {
 	if x.forward {
 		return
 	}
-	if others := x.match.Merged(in); len(others) > 0 && !in.Op().Has(hlo.Supplies) {
+	if others := x.match.Merged(in); len(others) > 0 && !in.Has(hlo.Supplies) {
 		for _, part := range append([]hlo.Instr{far}, others...) {
 			x.Merges[int32(id)] = append(x.Merges[int32(id)], Part{ID: int32(part.ID()), Name: strings.Clone(part.Name())})
 		}

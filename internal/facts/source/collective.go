@@ -34,7 +34,7 @@ func (x *Map) Shares(s Setting, in hlo.Instr) []Share {
 
 // operandNames returns the name of the work that each operand of a collective is exchanged for, or nil if they are not known.
 func (x *Map) operandNames(in hlo.Instr) []opName {
-	if !in.Op().Has(hlo.Collective) || !in.Phase().Begins() {
+	if !in.Has(hlo.Collective) || !in.Phase().Begins() {
 		return nil
 	}
 	names, known := x.exchanged[in]
@@ -80,7 +80,7 @@ func (x *Map) producerName(value hlo.Instr) opName {
 		if at.Instr == witness {
 			return x.recordOf(witness).name
 		}
-		if kindOf(at.Instr) != "" && !at.Op().Has(hlo.Collective) {
+		if kindOf(at.Instr) != "" && !at.Has(hlo.Collective) {
 			break
 		}
 	}
@@ -104,7 +104,7 @@ func collectiveOf(in hlo.Instr) hlo.Instr {
 	if body, wraps := in.Callee(hlo.AsyncBody); wraps {
 		in = in.Module().Root(body)
 	}
-	if !in.Op().Has(hlo.Collective) {
+	if !in.Has(hlo.Collective) {
 		return hlo.Instr{}
 	}
 	return in

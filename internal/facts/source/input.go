@@ -55,7 +55,7 @@ func (x *Map) inPlaceOf(in hlo.Instr) *operation {
 		if original := x.strippedFrom(in); original != nil {
 			return original
 		}
-		if in.Op().Has(hlo.Collective) || !x.hasLostWork(all) {
+		if in.Has(hlo.Collective) || !x.hasLostWork(all) {
 			return nil
 		}
 	}
@@ -64,7 +64,7 @@ func (x *Map) inPlaceOf(in hlo.Instr) *operation {
 
 // strippedFrom returns the light operation that an instruction is, if a pass only dropped its metadata.
 func (x *Map) strippedFrom(in hlo.Instr) *operation {
-	if in.Op().Has(hlo.Supplies) {
+	if in.Has(hlo.Supplies) {
 		return nil
 	}
 	candidates := x.index.light(in.Op()).bySize[sizeOf(in)]

@@ -5,7 +5,7 @@ import "xladump/internal/hlo"
 // Parts returns the line of each piece of work that an instruction does at once: of each instruction
 // in a fusion, or of each collective that was combined into one. It returns nil for anything else.
 func (x *Map) Parts(in hlo.Instr) []Line {
-	if in.NumOperands() > 1 && in.Op().Has(hlo.Collective) {
+	if in.NumOperands() > 1 && in.Has(hlo.Collective) {
 		return x.combined(in)
 	}
 	body, fused := in.Callee(hlo.FusionBody)

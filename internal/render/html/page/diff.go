@@ -30,7 +30,7 @@ type ComputationDiff struct {
 // changesWithin returns how many changes to ask for, given the bytes that they may take.
 func changesWithin(bytes int) hlodiff.Options {
 	const perChange, most = 150, 5000
-	return hlodiff.Options{Limit: min(max(bytes/perChange, 1), most)}
+	return hlodiff.Options{Limit: min(max(bytes/perChange, 1), most), WithoutText: true}
 }
 
 // side returns the program that the instructions on one side of a diff belong to.
@@ -79,14 +79,14 @@ func (b *builder) diff(d *hlodiff.Diff, before, after side) *Diff {
 }
 
 func (t *tables) change(c hlodiff.Change, before, after side) []int {
-	rowOf := func(in hlo.Instr, of side) int {
+	add := func(in hlo.Instr, of side) int {
 		if !in.Valid() {
 			return -1
 		}
-		index, _ := t.instruction(in, of(in.Module()))
+		index, _ := t.instruction(in, of(in.Module()), nil)
 		return index
 	}
-	row := []int{t.text(string(c.Action)), rowOf(c.Edit.Before, before), rowOf(c.Edit.After, after), t.text(c.From)}
+	row := []int{t.text(string(c.Action)), add(c.Edit.Before, before), add(c.Edit.After, after), t.text(c.From)}
 	for _, part := range c.Parts {
 		row = t.appendPart(row, part)
 	}

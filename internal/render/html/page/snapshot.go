@@ -79,6 +79,8 @@ func markOf(row int, lasts bool) int {
 	return -row - 1
 }
 
+func rowOf(mark int) int { return max(mark, -mark) - 1 }
+
 // lasting returns the row that an earlier snapshot made for a computation, if that still holds.
 func (p packer) lasting(column *lineage.Column, role string) (row int, holds bool) {
 	row = column.Mark - 1
@@ -97,7 +99,7 @@ func (p packer) addComputation(l *program, c int) (index int, fits bool) {
 		const head = 2
 		row := []int{p.text(name), p.text(roleOf(l.Module, c))}
 		for in := range l.In(c) {
-			at, standsAlone := p.instruction(in, l)
+			at, standsAlone := p.instruction(in, l, marks)
 			row = appendRun(row, head, at)
 			marks = append(marks, markOf(at, standsAlone))
 			if p.room() < 0 {
@@ -133,19 +135,20 @@ func roleOf(m *hlo.Module, c int) string {
 
 // instruction adds an instruction, with its history if it has one. standsAlone reports
 // whether the row holds for as long as the instruction's own text does, as its source is no neighbour's.
-func (t *tables) instruction(in hlo.Instr, l *program) (index int, standsAlone bool) {
+// before may have the marks of the instructions before it in its computation.
+func (t *tables) instruction(in hlo.Instr, l *program, before []int) (index int, standsAlone bool) {
 	var slot lineage.Slot
 	if l.Carried != nil {
 		slot = l.Slot(in)
 	}
 	if slot.Mark > 0 {
-		return slot.Mark - 1, true
+		return rowOf(slot.Mark), true
 	}
 	line := l.places.Line(in)
 	source := line.String()
 	opName := l.places.OpName(in)
 	if slot.Mark < 0 {
-		index = -slot.Mark - 1
+		index = rowOf(slot.Mark)
 		origin := t.row(origins, t.row(instructions, int32(index))[2])
 		if t.isText(origin[1], opName) && t.isText(origin[2], source) && (origin[3] == 1) == line.Inferred() {
 			return index, false
@@ -160,7 +163,11 @@ func (t *tables) instruction(in hlo.Instr, l *program) (index int, standsAlone b
 	origin := t.add(origins, t.text(in.Attr("metadata")), t.text(opName), t.text(source), flag(line.Inferred()))
 	row = append(buffer[:0], t.text(in.Name()), form, origin, t.event(slot.Trail))
 	for _, operand := range in.Operands {
-		row = append(row, t.text(operand.Name()))
+		if position := operand.Position(); position < len(before) { // its row is quicker to reach than its text
+			row = append(row, int(t.row(instructions, int32(rowOf(before[position])))[0]))
+		} else {
+			row = append(row, t.text(operand.Name()))
+		}
 	}
 	return t.add(instructions, row...), l.places.StandsAlone(in)
 }

@@ -175,7 +175,7 @@ func (f *File) readAll() (string, error) {
 	defer r.Close()
 	var text strings.Builder
 	text.Grow(int(size))
-	_, err = io.Copy(&text, r)
+	_, err = io.CopyBuffer(&text, r, make([]byte, min(size+1, 128<<10)))
 	return text.String(), err
 }
 

@@ -3,6 +3,7 @@ package hlo
 import (
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 )
@@ -21,21 +22,26 @@ type blockReader struct {
 	atEnd  bool
 }
 
-// read puts the next block at the start of buffer, and returns its length.
-func (b *blockReader) read(buffer []byte) (int, error) {
+// appendBlock adds the next block to buffer. It makes room only as the text needs it, since most files are small.
+func (b *blockReader) appendBlock(buffer []byte) ([]byte, error) {
+	const firstRoom = 8 << 10
+	start := len(buffer)
+	end := start + readSize
 	// Unlike io.ReadFull, this tells the end of the text from an archive that ends too soon.
-	n := 0
-	for n < readSize && !b.atEnd {
-		more, err := b.r.Read(buffer[n:readSize])
-		n += more
+	for len(buffer) < end && !b.atEnd {
+		if filled := len(buffer); filled == cap(buffer) {
+			buffer = slices.Grow(buffer, max(firstRoom, min(3*filled, readSize), filled/2))
+		}
+		n, err := b.r.Read(buffer[len(buffer):min(cap(buffer), end)])
+		buffer = buffer[:len(buffer)+n]
 		b.atEnd = errors.Is(err, io.EOF)
 		if err != nil && !b.atEnd {
-			return 0, err
+			return buffer, err
 		}
 	}
-	block := xxh3.Hash128(buffer[:n])
+	block := xxh3.Hash128(buffer[start:])
 	b.digest = Digest{Hi: Mix(b.digest.Hi, block.Hi), Lo: Mix(b.digest.Lo, block.Lo)}
-	return n, nil
+	return buffer, nil
 }
 
 // Hash returns the Digest that Read would give, without parsing.
@@ -44,7 +50,9 @@ func (p *Parser) Hash(r io.Reader) (Digest, error) {
 	defer p.blocks.put(block)
 	blocks := blockReader{r: r}
 	for !blocks.atEnd {
-		if _, err := blocks.read(block[:]); err != nil {
+		var err error
+		*block, err = blocks.appendBlock((*block)[:0])
+		if err != nil {
 			return Digest{}, err
 		}
 	}

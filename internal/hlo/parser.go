@@ -24,8 +24,8 @@ type Parser struct {
 	sweepAt int
 
 	versions versions
-	blocks   freeList[[readSize]byte] // for hashing
-	buffers  freeList[[]byte]         // for splitting; each grows to the largest computation
+	blocks   freeList[[]byte] // for hashing
+	buffers  freeList[[]byte] // for splitting; each grows to the largest computation
 	scratch  freeList[computationParser]
 }
 
@@ -139,24 +139,21 @@ func (p *Parser) split(r io.Reader, emit func(text []byte, last bool)) (Digest, 
 	pooled := p.buffers.get()
 	defer p.buffers.put(pooled)
 	blocks := blockReader{r: r}
-	filled := 0
+	buffer := (*pooled)[:0]
 	searched := 0
 	for first := true; ; first = false {
-		if len(*pooled)-filled < readSize {
-			*pooled = append(*pooled, make([]byte, max(len(*pooled)/2, 2*readSize))...)
-		}
-		buffer := *pooled
-		n, err := blocks.read(buffer[filled:])
+		var err error
+		buffer, err = blocks.appendBlock(buffer)
+		*pooled = buffer
 		if err != nil {
 			return Digest{}, err
 		}
-		filled += n
-		if first && !blocks.atEnd && !mayBeHLO(buffer[:filled]) {
+		if first && !blocks.atEnd && !mayBeHLO(buffer) {
 			return Digest{}, &SyntaxError{Cause: notHLO} // before a large file of another kind is read whole
 		}
 		start := 0
 		for {
-			end, found := chunkEnd(buffer[:filled], searched)
+			end, found := chunkEnd(buffer, searched)
 			searched = end
 			if !found {
 				break
@@ -165,11 +162,11 @@ func (p *Parser) split(r io.Reader, emit func(text []byte, last bool)) (Digest, 
 			start = end
 		}
 		if blocks.atEnd {
-			emit(buffer[start:filled], true)
+			emit(buffer[start:], true)
 			return blocks.digest, nil
 		}
 		if start > 0 {
-			filled = copy(buffer, buffer[start:filled])
+			buffer = buffer[:copy(buffer, buffer[start:])]
 			searched -= start
 		}
 	}
